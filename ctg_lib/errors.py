@@ -1,0 +1,21 @@
+"""The one error that means "the request is wrong", and the checks that raise it."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause and the fix."""
+
+
+def check_choice(kind: str, name: object, choices: Collection[str]) -> None:
+    if isinstance(name, str) and name in choices:
+        return
+    close = get_close_matches(str(name), list(choices), n=1)
+    fix = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+    raise InputError(f"unknown {kind} {name!r}: {fix}")
+
+
+def check_whole(name: str, value: object, minimum: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")

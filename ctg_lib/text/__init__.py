@@ -1,0 +1,1 @@
+"""What a word is, how long a text should be, and how users hand us texts."""

@@ -1,0 +1,19 @@
+"""How much a text says again."""
+
+import regex
+
+from ctg_lib.text.counting import UNSPACED
+
+_TERM = regex.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w'’])+")
+
+
+def ngrams(text: str, n: int) -> list[tuple[str, ...]]:
+    """Runs of `n` words, without case or punctuation."""
+    terms = _TERM.findall(text.casefold())
+    return [tuple(terms[i : i + n]) for i in range(len(terms) - n + 1)]
+
+
+def repeated_share(text: str, n: int = 4, after: str = "") -> float:
+    """The share of the text's n-grams that came earlier, in it or in the text that it comes `after`."""
+    grams = ngrams(text, n)
+    return 1 - len(set(grams) - set(ngrams(after, n))) / len(grams) if grams else 0.0

@@ -1,0 +1,33 @@
+"""Where a sentence ends, judged from the text before that point alone."""
+
+import regex
+
+_END = regex.compile(r"""[.!?。！？]["'”’»)\]*_」』）]*$""")
+_FALSE_END = regex.compile(
+    r"""
+      (?<![\w'’-])(?: Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|vs|v|approx|Fig
+                    | Jan|Feb|Aug|Sept|Oct|Nov|Dec
+                    | [A-HJ-Z] | (?:\p{L}\.)+\p{L} )\.$     # a title, an initial, "U.S.", "e.g."
+    | \n[ \t#*]*\d{1,3}\.$                                  # a list number
+    | \.\.$
+    """,
+    regex.VERBOSE,
+)
+
+
+def ends_sentence(text: str) -> bool:
+    tail = text.rstrip()[-30:]
+    return bool(_END.search(tail)) and not _FALSE_END.search(tail)
+
+
+def is_balanced(text: str) -> bool:
+    """Whether the last paragraph closes every quotation and bracket that it opens."""
+    paragraph = text.rstrip().rpartition("\n")[2]
+    straight_quotes = regex.findall(r'(?<!\d)"|(?<="[^"]*\d)"', paragraph)  # 6" alone is inches
+    pairs = ("“”", "()", "[]", "「」")
+    return len(straight_quotes) % 2 == 0 and all(paragraph.count(a) <= paragraph.count(b) for a, b in pairs)
+
+
+def is_complete(text: str) -> bool:
+    """Whether the text could stop here without a cut sentence or an open quotation."""
+    return ends_sentence(text) and is_balanced(text)

@@ -1,0 +1,77 @@
+"""Length targets: exact, within a tolerance, a range, less than and more than."""
+
+import math
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ctg_lib.errors import InputError
+
+_FORMS = "60, 100-150, 50+-10%, <100 or >500"
+_NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.0+)?\s*"
+_OPEN_MARGIN = 0.1
+
+
+@dataclass(frozen=True)
+class Target:
+    """Counts from `low` to `high` are accepted, both included. `aim` is the N that a method steers to."""
+
+    low: int
+    high: int | None
+    aim: int
+
+    @classmethod
+    def parse(cls, words: "int | str | Target") -> "Target":
+        if isinstance(words, Target):
+            return words
+        target = cls._read(str(words).lower().strip().removesuffix("words"))
+        if target is None or target.aim < 1 or not target.accepts(target.aim):
+            raise InputError(f"cannot write {words!r} words: give whole numbers from 1 up, as in {_FORMS}")
+        return target
+
+    @classmethod
+    def _read(cls, text: str) -> "Target | None":
+        def numbers(pattern: str) -> list[int]:
+            match = re.fullmatch(pattern, text)
+            return [int(group.replace(",", "")) for group in match.groups()] if match else []
+
+        if n := numbers(_NUMBER):
+            return cls(n[0], n[0], n[0])
+        if n := numbers(rf"{_NUMBER}(?:-|–|—|to){_NUMBER}"):
+            return cls(max(n[0], 1), n[1], (n[0] + n[1] + 1) // 2)
+        if n := numbers(rf"{_NUMBER}(?:±|\+/?-){_NUMBER}%?\s*"):
+            slack = math.floor(Fraction(n[0] * n[1], 100)) if "%" in text else n[1]
+            return cls(max(n[0] - slack, 1), n[0] + slack, n[0])
+        if n := numbers(rf"<{_NUMBER}"):
+            return cls(1, n[0] - 1, n[0] - math.ceil(n[0] * _OPEN_MARGIN))
+        if n := numbers(rf">{_NUMBER}"):
+            return cls(n[0] + 1, None, n[0] + max(math.ceil(n[0] * _OPEN_MARGIN), 1))
+        return None
+
+    def miss(self, words: int) -> int:
+        """How many words lie between `words` and the nearest accepted count."""
+        return max(self.low - words, 0 if self.high is None else words - self.high, 0)
+
+    def accepts(self, words: int) -> bool:
+        return self.miss(words) == 0
+
+    def error(self, words: int) -> float:
+        """The paper's E (eq. 6) as a fraction. Inside a range it is 0."""
+        return self.miss(words) / self.aim
+
+    def phrase(self) -> str:
+        """The target as a prompt states it."""
+        if self.high is None:
+            return f"more than {self.low - 1} words"
+        if self.low == self.high:
+            return f"exactly {self.low} word{'s' * (self.low != 1)}"
+        if self.low == 1:
+            return f"fewer than {self.high + 1} words"
+        return f"between {self.low} and {self.high} words"
+
+    def __str__(self) -> str:
+        if self.high is None:
+            return f">{self.low - 1}"
+        if self.low == self.high:
+            return str(self.low)
+        return f"<{self.high + 1}" if self.low == 1 else f"{self.low}-{self.high}"

@@ -1,0 +1,33 @@
+name: ctg
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.12,<3.13
+  - pip
+  - pytorch-cpu >=2.8,<3
+  - transformers >=5.17,<6
+  - peft >=0.17,<1
+  - accelerate >=1.10,<2
+  - spacy >=3.8,<3.9
+  - spacy-model-en_core_web_sm >=3.8,<3.9
+  - regex >=2024.11,<2028
+  - tqdm >=4.66,<5
+  - filelock >=3.16,<5
+  - pydantic >=2.9,<3
+  - pandas >=2.2,<4
+  - scipy >=1.13,<2
+  - seaborn >=0.13,<0.14
+  - statsmodels >=0.14,<0.16
+  - jupyter-book >=1.0,<2
+  - jupyterlab >=4.2,<5
+  - ipywidgets >=8.1,<9
+  - jupytext >=1.16,<2
+  - papermill >=2.6,<3
+  - pytest >=8,<10
+  - hypothesis >=6.100,<7
+  - ruff >=0.13,<1
+  - mypy >=1.15,<3
+  - pip:
+      - lftk ==1.0.9
+      - sphinx-mathjax-offline >=0.0.2,<0.1
