@@ -1,0 +1,1 @@
+"""Model loading and the token loop that every sampling method shares."""

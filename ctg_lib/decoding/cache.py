@@ -1,0 +1,208 @@
+"""A key-value cache shaped as a tree, so that forking and rewinding copy nothing.
+
+Each token points to its parent and owns one slot of its tree's buffers. It attends to the slots
+of its ancestors. The new tokens of all trees pass through the network as one unpadded sequence,
+and only attention tells them apart.
+"""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+ATTENTION = "token_tree"
+_GROWTH = 256
+
+
+class Tree:
+    """The keys and values of all the tokens that descend from one prompt."""
+
+    def __init__(self) -> None:
+        self.positions: list[int] = []  # of the token in each slot
+        self.free_slots: list[int] = []
+        self._buffers: dict[nn.Module, tuple[Tensor, Tensor]] = {}
+
+    def claim_slot(self, position: int) -> int:
+        if not self.free_slots:
+            self.positions.append(position)
+            return len(self.positions) - 1
+        slot = heapq.heappop(self.free_slots)
+        self.positions[slot] = position
+        return slot
+
+    def store(self, layer: nn.Module, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Write a layer's new states, (1, heads, new, width), and return all, (1, heads, slots, width)."""
+        size = len(self.positions)
+        all_keys, all_values = self._buffers.get(layer) or (keys[:, :, :0], values[:, :, :0])
+        if all_keys.shape[2] < size:
+            room = (0, 0, 0, size + _GROWTH - all_keys.shape[2])
+            all_keys, all_values = nn.functional.pad(all_keys, room), nn.functional.pad(all_values, room)
+            self._buffers[layer] = all_keys, all_values
+        all_keys.index_copy_(2, slots, keys)
+        all_values.index_copy_(2, slots, values)
+        return all_keys[:, :, :size], all_values[:, :, :size]
+
+
+class Context:
+    """An immutable sequence of tokens, held as its last token and the context before it.
+
+    To fork, extend one context twice. To rewind, go back to an earlier one. A context that nothing
+    refers to any more gives its slot back.
+    """
+
+    __slots__ = ("length", "parent", "slot", "token", "tree", "visible")
+
+    def __init__(self, token: int, parent: "Context | None" = None) -> None:
+        self.token, self.parent = token, parent
+        self.tree: Tree = parent.tree if parent else Tree()
+        self.length: int = parent.length + 1 if parent else 1
+        self.slot: int | None = None  # None until the network has read this token
+        self.visible = 0  # a bit for each slot that this token attends to
+
+    def __del__(self) -> None:
+        if self.slot is not None:
+            heapq.heappush(self.tree.free_slots, self.slot)
+
+    @classmethod
+    def start(cls, tokens: Sequence[int]) -> "Context":
+        return cls(tokens[0]).extend(tokens[1:])
+
+    def extend(self, tokens: Iterable[int]) -> "Context":
+        context = self
+        for token in tokens:
+            context = Context(token, context)
+        return context
+
+    def lineage(self) -> list["Context"]:
+        """Every prefix of this context, shortest first."""
+        prefixes = [self]
+        while parent := prefixes[-1].parent:
+            prefixes.append(parent)
+        return prefixes[::-1]
+
+    def branch_to(self, tokens: Sequence[int]) -> "Context":
+        """The context for `tokens`, reusing whatever beginning they share with this one."""
+        shared = None
+        for prefix, token in zip(self.lineage(), tokens, strict=False):
+            if prefix.token != token:
+                break
+            shared = prefix
+        return shared.extend(tokens[shared.length :]) if shared else Context.start(tokens)
+
+
+@dataclass
+class _Span:
+    """One tree's stretch of the packed sequence."""
+
+    tree: Tree
+    place: slice
+    slots: Tensor  # (new,)
+    mask: Tensor  # (new, slots), added to the attention scores
+
+    def windowed(self, window: int | None) -> Tensor:
+        if window is None or len(self.tree.positions) <= window:
+            return self.mask
+        positions = torch.tensor(self.tree.positions, device=self.slots.device)
+        return self.mask.masked_fill(positions[self.slots, None] - positions >= window, -torch.inf)
+
+
+def _attend(
+    layer: nn.Module,
+    queries: Tensor,
+    keys: Tensor,
+    values: Tensor,
+    mask: Tensor | None,
+    token_trees: list[_Span] | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    if token_trees is None:  # an ordinary call of the network
+        return sdpa_attention_forward(layer, queries, keys, values, mask, **options)
+    outputs = [
+        nn.functional.scaled_dot_product_attention(
+            queries[:, :, span.place],
+            *span.tree.store(layer, span.slots, keys[:, :, span.place], values[:, :, span.place]),
+            attn_mask=span.windowed(options.get("sliding_window")),
+            scale=options.get("scaling"),
+            enable_gqa=queries.shape[1] != keys.shape[1],
+        )
+        for span in token_trees
+    ]
+    return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register(ATTENTION, _attend)
+AttentionMaskInterface.register(ATTENTION, sdpa_mask)
+
+
+def can_cache(network: Any) -> bool:
+    """Whether attention is all that mixes tokens. Recurrent and convolutional layers have no slots."""
+    layer_types = getattr(network.config.get_text_config(), "layer_types", None) or []
+    return (
+        network.is_backend_compatible()
+        and network._supports_sdpa
+        and not network._is_stateful
+        and set(layer_types) <= {"full_attention", "sliding_attention"}
+    )
+
+
+def _claim_slots(context: Context) -> list[Context]:
+    """Give slots to the context's unread tokens, and return them in order."""
+    unread: list[Context] = []
+    prefix: Context | None = context
+    while prefix and prefix.slot is None:
+        unread.append(prefix)
+        prefix = prefix.parent
+    for token in reversed(unread):
+        token.slot = token.tree.claim_slot(token.length - 1)
+        token.visible = (token.parent.visible if token.parent else 0) | 1 << token.slot
+    return unread[::-1]
+
+
+def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
+    width = (slots + 7) // 8
+    packed = np.frombuffer(b"".join(t.visible.to_bytes(width, "little") for t in tokens), np.uint8)
+    visible = np.unpackbits(packed.reshape(-1, width), axis=1, count=slots, bitorder="little")
+    return torch.where(torch.from_numpy(visible).bool(), 0.0, -torch.inf)
+
+
+def cached_logits(network: Any, contexts: Sequence[Context]) -> Tensor:
+    """Next-token logits, (contexts, vocabulary), from one pass over the tokens not yet read."""
+    by_tree: dict[Tree, dict[Context, None]] = {}
+    for context in contexts:
+        # Logits are not kept, so a context that was rewound to reads its last token again.
+        by_tree.setdefault(context.tree, {}).update(dict.fromkeys(_claim_slots(context) or [context]))
+
+    def on_device(numbers: list[Any]) -> Tensor:
+        return torch.tensor(numbers, device=network.device)
+
+    packed: list[Context] = []
+    spans = []
+    for tree, tokens in by_tree.items():
+        place = slice(len(packed), len(packed) + len(tokens))
+        mask = _mask(tokens, len(tree.positions)).to(network.device, network.dtype)
+        spans.append(_Span(tree, place, on_device([token.slot for token in tokens]), mask))
+        packed += tokens
+    index = {token: i for i, token in enumerate(packed)}
+    ids = on_device([[token.token for token in packed]])
+    return network(
+        input_ids=ids,
+        position_ids=on_device([[token.length - 1 for token in packed]]),
+        attention_mask=torch.ones_like(ids),  # stops the network from building a mask of its own
+        logits_to_keep=on_device([index[context] for context in contexts]),
+        use_cache=False,
+        token_trees=spans,
+    ).logits[0]
+
+
+def uncached_logits(network: Any, contexts: Sequence[Context]) -> Tensor:
+    """The same logits from a full pass for each context: slow, but right for any architecture."""
+    rows = [[prefix.token for prefix in context.lineage()] for context in contexts]
+    passes = (network(torch.tensor([row], device=network.device), use_cache=False) for row in rows)
+    return torch.stack([output.logits[0, -1].clone() for output in passes])

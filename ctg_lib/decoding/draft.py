@@ -1,0 +1,147 @@
+"""A text in progress: what the model has read, and what the reader will get."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import regex
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import Model
+from ctg_lib.result import Marker
+from ctg_lib.text.counting import UNSPACED, Tally
+
+type Ending = Literal["model", "landed", "cut", "limit"]
+
+_BYTES_IN_A_CHARACTER = 4
+_UNSPACED_END = regex.compile(rf"[{UNSPACED}，。、；：！？」』）]$")
+_PUNCTUATION = regex.compile(r"""[.,;:!?)"”，。、；：！？」』）]+(?!\w)""")
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Keeps what matches `pattern` out of the text, unless the prompt has it too.
+
+    `stub` matches the start of such a thing, to be dropped if the text ends there.
+    """
+
+    pattern: regex.Pattern
+    stub: regex.Pattern
+    prompt: str
+
+
+@dataclass(frozen=True, repr=False)
+class Draft:
+    """Immutable, like its context: each step gives a new draft, and any old one can be taken up again."""
+
+    model: Model
+    context: Context
+    tally: Tally
+    screen: Screen | None = None
+    text: str = ""
+    markers: tuple[Marker, ...] = ()
+    words_at_insertion: int = 0
+    tokens: int = 0  # of the answer, without inserted markers
+    log_prob: float = 0.0  # of those tokens
+    ending: Ending | None = None
+    stop_probability: float | None = None
+    undecoded: tuple[int, ...] = ()  # the first bytes of a character
+    withheld: str = ""  # may yet turn out to match the screen
+    previous: "Draft | None" = field(default=None, compare=False)
+    _last_character: tuple[int, ...] = ()
+    _opens_turn: bool = True
+
+    @property
+    def words(self) -> int:
+        return self.tally.words
+
+    @property
+    def has_room(self) -> bool:
+        return self.context.length < self.model.window
+
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether the text ends in a script that needs no space before its next word."""
+        return bool(_UNSPACED_END.match(self.text[-1:]))
+
+    def add(self, token: int, log_prob: float = 0.0) -> "Draft":
+        """The draft one token later."""
+        draft = replace(
+            self,
+            context=Context(token, self.context),
+            tokens=self.tokens + 1,
+            log_prob=self.log_prob + log_prob,
+            previous=self,
+        )
+        # A token decoded alone can lose its leading space, so decode it behind the one before.
+        pending, before = (*self.undecoded, token), self._last_character or (self.context.token,)
+        piece = self.model.decode(before + pending)[len(self.model.decode(before)) :]
+        if piece.endswith("\ufffd") and len(pending) < 4 * _BYTES_IN_A_CHARACTER:
+            return replace(draft, undecoded=pending, _last_character=before)
+        return replace(draft, undecoded=(), _last_character=pending)._screened(piece)
+
+    def insert(self, label: str) -> "Draft":
+        """Feed the model `label`, and keep it out of the text."""
+        return replace(
+            self,
+            context=self.context.extend(self.model.encode_continuation(f" {label}")),
+            markers=(*self.markers, Marker(len(self.text), label)),
+            words_at_insertion=self.words,
+            previous=self,
+            _last_character=(),
+        )
+
+    def next_turn(self, context: Context, gap: str) -> "Draft":
+        """Go on after `gap`, with the answer to a new prompt."""
+        return replace(self.finish(None).write(gap), context=context, previous=None, _last_character=(), _opens_turn=True)
+
+    def ends_word(self, following: "Draft") -> bool:
+        """Whether `following`, one token later, proves that the last word and its punctuation are over."""
+        if self.undecoded or self.withheld or not self.text:
+            return False
+        if following.undecoded:
+            return self.is_unspaced or self.model.decode(following.undecoded)[:1].isspace()
+        first = (following.text[len(self.text) :] + following.withheld)[:1]
+        return first.isspace() or self.tally.add(first).words > self.words
+
+    def finish(self, ending: Ending | None, stop_probability: float | None = None) -> "Draft":
+        """The draft as it is delivered: without a half-written marker or character, or trailing space."""
+        is_stub = self.screen is not None and self.screen.stub.fullmatch(self.withheld)
+        text = (self.text if is_stub else self.write(self.withheld).text).rstrip()
+        return replace(
+            self,
+            text=text,
+            tally=Tally(self.tally.counter).add(text),
+            withheld="",
+            undecoded=(),
+            ending=ending,
+            stop_probability=stop_probability,
+        )
+
+    def write(self, piece: str) -> "Draft":
+        """Add to the text alone, mending the seam that a marker left."""
+        if self._opens_turn:
+            piece = piece.lstrip()
+        elif piece and self.markers and self.markers[-1].offset == len(self.text):
+            punctuation = _PUNCTUATION.match(piece)
+            if self.text[-1].isspace():
+                piece = piece.lstrip(" ")
+            elif punctuation and self.text[-1] in ".,;:!?，。！？":
+                piece = regex.sub(r"^[.,;:!?，。！？]+", "", piece)
+            elif not (punctuation or piece[0].isspace() or self.is_unspaced):
+                piece = " " + piece
+        return replace(self, text=self.text + piece, tally=self.tally.add(piece), _opens_turn=self._opens_turn and not piece)
+
+    def _screened(self, piece: str) -> "Draft":
+        if self.screen is None:
+            return self.write(piece)
+        draft, rest = self, self.withheld + piece
+        while (match := self.screen.pattern.search(rest, partial=True)) and not match.partial:
+            label = match.group().strip()
+            if label in self.screen.prompt:
+                draft = draft.write(rest[: match.end()])
+            else:
+                draft = draft.write(rest[: match.start()])
+                draft = replace(draft, markers=(*draft.markers, Marker(len(draft.text), label, imitated=True)))
+            rest = rest[match.end() :]
+        safe = match.start() if match and rest[match.start() :].strip() else len(rest)
+        return replace(draft.write(rest[:safe]), withheld=rest[safe:])

@@ -1,0 +1,73 @@
+"""One request while it is being written: all that a method is given."""
+
+import math
+import random
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.draft import Draft, Screen
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.errors import InputError
+from ctg_lib.text.counting import Tally
+from ctg_lib.text.targets import Target
+
+TOKENS_PER_WORD = 1.5  # English prose takes about 1.3
+_INSTRUCTION_TOKENS = 100
+
+
+@dataclass
+class Usage:
+    """Costs in tokens and time. Discarded forks count."""
+
+    prompt: int = 0
+    generated: int = 0
+    inserted: int = 0
+    seconds: float = 0.0  # the job's equal share of each pass that it was in
+
+
+@dataclass(eq=False)
+class Job:
+    model: Model
+    prompt: str
+    target: Target
+    counter: str
+    rng: random.Random
+    usage: Usage = field(default_factory=Usage)
+    settled: str = ""  # the start of the final text, which the method will not take back
+
+    def check_fits(self) -> None:
+        prompt_tokens = len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
+        room = math.floor((self.model.window - prompt_tokens) / TOKENS_PER_WORD)
+        if self.target.aim > room:
+            raise InputError(
+                f"this prompt leaves room for about {max(room, 0):,} words in the model's context window of "
+                f"{self.model.window:,} tokens, not {self.target.aim:,}: shorten the prompt or ask for fewer"
+            )
+
+    @property
+    def token_ceiling(self) -> int:
+        """Where an answer that never stops is ended: far enough out to show a real overshoot."""
+        return 3 * (self.target.high or self.target.aim) + 256
+
+    def ask(self, turns: Sequence[str], reusing: Context | None = None) -> Context:
+        tokens = self.model.encode_chat(turns)
+        context = reusing.branch_to(tokens) if reusing else Context.start(tokens)
+        self.usage.prompt += sum(prefix.slot is None for prefix in context.lineage())
+        return context
+
+    def begin(self, message: str, screen: Screen | None = None) -> Draft:
+        """An empty answer to `message`."""
+        return Draft(self.model, self.ask([message]), Tally(self.counter), screen)
+
+    def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
+        """A token of text, or a stop token."""
+        control_tokens = self.model.special_tokens.difference(self.model.stop_tokens)
+        return sampler.draw(log_probs, self.rng, [*control_tokens, *banned])
+
+
+type Method = Callable[[Job], Task[Draft]]

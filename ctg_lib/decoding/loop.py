@@ -1,0 +1,71 @@
+"""The token loop.
+
+A method is written as if it had the model to itself, as a generator called a task:
+
+    [log_probs] = yield [context]
+
+The loop gathers what all running tasks ask for into one pass of the network, and starts a waiting
+task whenever one finishes.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from ctg_lib.decoding.cache import Context
+
+type Task[T] = Generator[list[Context], np.ndarray, T]
+type Predictor = Callable[[Sequence[Context]], np.ndarray]
+
+
+class _Batch[T]:
+    """Tasks that advance in step. Results are keyed by the order in which the tasks came."""
+
+    def __init__(self, tasks: Iterable[Task[T]], size: int) -> None:
+        self.results: dict[int, T] = {}
+        self._waiting, self._size = enumerate(tasks), size
+        self._running: dict[int, tuple[Task[T], list[Context]]] = {}
+
+    def questions(self) -> list[Context]:
+        while newcomers := list(islice(self._waiting, self._size - len(self._running))):
+            for number, task in newcomers:
+                self._resume(number, task, None)
+        return [context for _, contexts in self._running.values() for context in contexts]
+
+    def answer(self, log_probs: np.ndarray) -> None:
+        for number, (task, contexts) in list(self._running.items()):
+            self._resume(number, task, log_probs[: len(contexts)])
+            log_probs = log_probs[len(contexts) :]
+
+    def _resume(self, number: int, task: Task[T], log_probs: np.ndarray | None) -> None:
+        try:
+            self._running[number] = task, next(task) if log_probs is None else task.send(log_probs)
+        except StopIteration as finished:
+            self._running.pop(number, None)
+            self.results[number] = finished.value
+
+
+def together[T](tasks: Sequence[Task[T]]) -> Task[list[T]]:
+    """Several tasks as one: this is how a method runs its forks side by side."""
+    batch = _Batch(tasks, len(tasks))
+    while contexts := batch.questions():
+        batch.answer((yield contexts))
+    return [batch.results[number] for number in range(len(tasks))]
+
+
+def steps[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int) -> Iterator[list[T]]:
+    """Run the tasks. After each pass, yield the results that are now due, in the tasks' order."""
+    batch, due = _Batch(tasks, batch_size), 0
+    while (contexts := batch.questions()) or batch.results:
+        if contexts:
+            batch.answer(predict(contexts))
+        ready = []
+        while due in batch.results:
+            ready.append(batch.results.pop(due))
+            due += 1
+        yield ready
+
+
+def run[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int = 8) -> list[T]:
+    return [result for ready in steps(predict, tasks, batch_size) for result in ready]

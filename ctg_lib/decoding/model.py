@@ -1,0 +1,125 @@
+"""A Hugging Face causal model and its tokenizer, as the token loop sees them."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import logging
+
+from ctg_lib.decoding import cache, int8
+from ctg_lib.decoding.cache import Context
+from ctg_lib.errors import InputError, check_choice
+
+DTYPES = ("auto", "int8", "float32", "bfloat16", "float16")
+
+
+def choose_device(name: str) -> torch.device:
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if name == "auto":
+        return accelerator or torch.device("cpu")
+    found = ["auto", "cpu"]
+    if accelerator:
+        found += [accelerator.type, *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count()))]
+    if name not in found:
+        raise InputError(f"no device {name!r} on this machine: choose from {', '.join(found)}")
+    return torch.device(name)
+
+
+def choose_dtype(name: str, device: torch.device) -> str:
+    check_choice("dtype", name, DTYPES)
+    if name == "int8" and device.type != "cpu":
+        raise InputError("int8 runs on the CPU only: set the device to cpu, or the dtype to auto")
+    if name != "auto":
+        return name
+    if device.type == "cpu":
+        return "int8" if int8.is_supported() else "float32"
+    has_bfloat16 = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return "bfloat16" if has_bfloat16 else "float16"
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turn the loaders' many failures into one line."""
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"cannot load the model {name!r}: give a causal model's Hugging Face id or folder ({cause})"
+        ) from error
+
+
+class Model:
+    """Gives next-token log-probabilities for contexts, and turns text into tokens and back."""
+
+    def __init__(self, network: Any, tokenizer: Any) -> None:
+        self.network, self.tokenizer = network.eval(), tokenizer
+        self.cached = cache.can_cache(network)
+        if self.cached:
+            network.set_attn_implementation(cache.ATTENTION)
+        else:
+            warnings.warn(f"{type(network).__name__} runs without a cache here, and slowly", stacklevel=2)
+        self.window: int = getattr(network.config.get_text_config(), "max_position_embeddings", 2048)
+        declared = network.generation_config.eos_token_id
+        stops = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}
+        self.stop_tokens: list[int] = sorted(stops - {None})
+        added = tokenizer.added_tokens_decoder
+        self.special_tokens = {*tokenizer.all_special_ids, *(i for i in added if added[i].special)}
+
+    @torch.inference_mode()
+    def predict(self, contexts: Sequence[Context]) -> np.ndarray:
+        """Log-probabilities of the next token, (contexts, vocabulary)."""
+        logits = (cache.cached_logits if self.cached else cache.uncached_logits)(self.network, contexts)
+        return logits.float().log_softmax(dim=-1).cpu().numpy()
+
+    def stop_probability(self, log_probs: np.ndarray) -> float:
+        return float(np.exp(log_probs[self.stop_tokens]).sum())
+
+    def encode(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
+
+    def encode_continuation(self, text: str) -> list[int]:
+        """Tokens for text in mid-stream, without the space that SentencePiece puts before a first word."""
+        anchor, joined = self.encode("a"), self.encode("a" + text)
+        return joined[len(anchor) :] if joined[: len(anchor)] == anchor else self.encode(text)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False)
+
+    def encode_chat(self, turns: Sequence[str]) -> list[int]:
+        """The prompt for the next answer. Turns alternate, from the user's first to the user's last."""
+        turns = [self._defuse(turn) for turn in turns]
+        if self.tokenizer.chat_template is None:
+            return self.tokenizer.encode("\n\n".join(turns) + "\n\n", verbose=False)
+        messages = [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
+        # A reasoning model would otherwise spend the word count on its thoughts.
+        options = {"add_generation_prompt": True, "enable_thinking": False, "tokenize": False}
+        return self.encode(self.tokenizer.apply_chat_template(messages, **options))
+
+    def _defuse(self, text: str) -> str:
+        """Keep a special token that a user typed as text, by a zero-width space inside it."""
+        for token in self.special_tokens.intersection(self.encode(text)):
+            spelling = self.tokenizer.convert_ids_to_tokens(token)
+            text = text.replace(spelling, f"{spelling[0]}\u200b{spelling[1:]}")
+        return text
+
+
+@lru_cache(maxsize=1)
+def load_model(name: str, device: str = "auto", dtype: str = "auto") -> Model:
+    """The last model stays loaded, so that writers with different methods share it."""
+    place = choose_device(device)
+    dtype = choose_dtype(dtype, place)
+    with loading(name):
+        network = AutoModelForCausalLM.from_pretrained(
+            name, dtype="float32" if dtype == "int8" else dtype, trust_remote_code=False
+        )
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if dtype == "int8":
+        int8.quantize(network)
+    return Model(network.to(place), tokenizer)
