@@ -9,7 +9,7 @@ _MARK_STYLE = "border-radius:3px;padding:0 2px;color:#111;white-space:nowrap;bac
 
 
 class Marker(NamedTuple):
-    """A marker that the model read after `offset` characters of the text. It wrote an `imitated` one itself."""
+    """What the model read after `offset` characters of the text. It wrote an `imitated` one itself."""
 
     offset: int
     label: str
@@ -18,7 +18,7 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """`ending` is "landed", "model" (it stopped itself), "cut" (truncation) or "limit" (it ran out of tokens)."""
+    """`ending` is "landed", "model" (it stopped itself), "cut" (truncation) or "limit" (out of tokens)."""
 
     text: str
     words: int
@@ -40,7 +40,8 @@ class Result:
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
         values = {field.name: item[field.name] for field in fields(cls)}
-        return cls(**values | {"markers": tuple(Marker(*marker) for marker in item["markers"])})
+        values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
+        return cls(**values)
 
     @property
     def marked_text(self) -> str:

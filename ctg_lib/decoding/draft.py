@@ -1,6 +1,6 @@
 """A text in progress: what the model has read, and what the reader will get."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import regex
@@ -29,7 +29,7 @@ class Screen:
     prompt: str
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Draft:
     """Immutable, like its context: each step gives a new draft, and any old one can be taken up again."""
 
@@ -46,7 +46,7 @@ class Draft:
     stop_probability: float | None = None
     undecoded: tuple[int, ...] = ()  # the first bytes of a character
     withheld: str = ""  # may yet turn out to match the screen
-    previous: "Draft | None" = field(default=None, compare=False)
+    previous: "Draft | None" = None
     _last_character: tuple[int, ...] = ()
     _opens_turn: bool = True
 
@@ -92,7 +92,9 @@ class Draft:
 
     def next_turn(self, context: Context, gap: str) -> "Draft":
         """Go on after `gap`, with the answer to a new prompt."""
-        return replace(self.finish(None).write(gap), context=context, previous=None, _last_character=(), _opens_turn=True)
+        return replace(
+            self.finish(None).write(gap), context=context, previous=None, _last_character=(), _opens_turn=True
+        )
 
     def ends_word(self, following: "Draft") -> bool:
         """Whether `following`, one token later, proves that the last word and its punctuation are over."""
@@ -108,9 +110,7 @@ class Draft:
         is_stub = self.screen is not None and self.screen.stub.fullmatch(self.withheld)
         text = (self.text if is_stub else self.write(self.withheld).text).rstrip()
         return replace(
-            self,
-            text=text,
-            tally=Tally(self.tally.counter).add(text),
+            self._with_text(text),
             withheld="",
             undecoded=(),
             ending=ending,
@@ -127,9 +127,17 @@ class Draft:
                 piece = piece.lstrip(" ")
             elif punctuation and self.text[-1] in ".,;:!?，。！？":
                 piece = regex.sub(r"^[.,;:!?，。！？]+", "", piece)
-            elif not (punctuation or piece[0].isspace() or self.is_unspaced):
+            elif not (punctuation or piece[0].isspace() or self.tally.add("a").words > self.words):
                 piece = " " + piece
-        return replace(self, text=self.text + piece, tally=self.tally.add(piece), _opens_turn=self._opens_turn and not piece)
+        return replace(
+            self,
+            text=self.text + piece,
+            tally=self.tally.add(piece),
+            _opens_turn=self._opens_turn and not piece,
+        )
+
+    def _with_text(self, text: str) -> "Draft":
+        return replace(self, text=text, tally=Tally(self.tally.counter).add(text))
 
     def _screened(self, piece: str) -> "Draft":
         if self.screen is None:
@@ -140,8 +148,10 @@ class Draft:
             if label in self.screen.prompt:
                 draft = draft.write(rest[: match.end()])
             else:
-                draft = draft.write(rest[: match.start()])
-                draft = replace(draft, markers=(*draft.markers, Marker(len(draft.text), label, imitated=True)))
+                draft = draft._with_text(draft.write(rest[: match.start()]).text.rstrip(" "))
+                draft = replace(
+                    draft, markers=(*draft.markers, Marker(len(draft.text), label, imitated=True))
+                )
             rest = rest[match.end() :]
         safe = match.start() if match and rest[match.start() :].strip() else len(rest)
         return replace(draft.write(rest[:safe]), withheld=rest[safe:])

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -55,7 +56,8 @@ class Int8Linear(nn.Module):
 def quantize(network: nn.Module) -> None:
     """Replace the network's linear layers in place."""
     for parent in list(network.modules()):
-        for name, layer in parent.named_children():
+        children: dict[str, Any] = dict(parent.named_children())
+        for name, layer in children.items():
             if type(layer) is nn.Linear:
                 setattr(parent, name, Int8Linear(layer.weight, layer.bias))
             elif type(layer) is Conv1D:  # GPT-2's transposed linear layer

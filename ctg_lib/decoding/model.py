@@ -24,7 +24,10 @@ def choose_device(name: str) -> torch.device:
         return accelerator or torch.device("cpu")
     found = ["auto", "cpu"]
     if accelerator:
-        found += [accelerator.type, *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count()))]
+        found += [
+            accelerator.type,
+            *(f"{accelerator.type}:{i}" for i in range(torch.accelerator.device_count())),
+        ]
     if name not in found:
         raise InputError(f"no device {name!r} on this machine: choose from {', '.join(found)}")
     return torch.device(name)

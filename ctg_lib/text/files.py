@@ -31,7 +31,9 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
         header = next(rows, [])
         for number, cells in enumerate(rows, start=2):
             if any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(f"{path}, row {number}: more cells than columns; quote a prompt that has a comma")
+                raise InputError(
+                    f"{path}, row {number}: more cells than columns; quote a prompt that has a comma"
+                )
             yield number, dict(zip(header, cells, strict=False))
     elif path.suffix.lower() == ".jsonl":
         for number, line in enumerate(text.split("\n"), start=1):
@@ -50,14 +52,16 @@ def _request(row: Any) -> Request | None:
     if not any(str(cell).strip() for cell in cells.values()):
         return None
     if missing := [name for name in ("prompt", "words") if name not in cells]:
-        raise InputError(f"no {missing[0]} among {list(row)}; name the columns prompt and words, with commas between")
+        raise InputError(
+            f"no {missing[0]} among {list(row)}; name the columns prompt and words, with commas between"
+        )
     prompt = cells["prompt"].strip() if isinstance(cells["prompt"], str) else cells["prompt"]
     return Request(prompt, cells["words"], str(cells.get("id", "")).strip() or None)
 
 
 def read_requests(source: str | Path) -> list[Request]:
     """The requests of a CSV or JSON Lines file with the columns prompt, words and, if you like, id."""
-    requests = []
+    requests: list[Request] = []
     try:
         for number, row in _rows(Path(source)):
             try:

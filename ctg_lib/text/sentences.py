@@ -24,7 +24,7 @@ def is_balanced(text: str) -> bool:
     """Whether the last paragraph closes every quotation and bracket that it opens."""
     paragraph = text.rstrip().rpartition("\n")[2]
     straight_quotes = regex.findall(r'(?<!\d)"|(?<="[^"]*\d)"', paragraph)  # 6" alone is inches
-    pairs = ("“”", "()", "[]", "「」")
+    pairs = zip("“([「", "”)]」", strict=True)
     return len(straight_quotes) % 2 == 0 and all(paragraph.count(a) <= paragraph.count(b) for a, b in pairs)
 
 

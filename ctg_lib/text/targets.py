@@ -8,7 +8,7 @@ from fractions import Fraction
 from ctg_lib.errors import InputError
 
 _FORMS = "60, 100-150, 50+-10%, <100 or >500"
-_NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.0+)?\s*"
+_NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.00?)?\s*"
 _OPEN_MARGIN = 0.1
 
 

@@ -1,0 +1,36 @@
+"""Asking, and nothing more."""
+
+from dataclasses import dataclass
+
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.text.targets import Target
+
+
+def plain_message(prompt: str, target: Target) -> str:
+    return f"{prompt}\n\nAnswer in {target.phrase()}."
+
+
+@dataclass(frozen=True)
+class Plain:
+    """State the length in the prompt."""
+
+    temperature: float = 0.5
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        draft = job.begin(plain_message(job.prompt, job.target), marker_screen(job.prompt))
+        return sample_answer(job, draft, Sampler(self.temperature))
+
+
+@dataclass(frozen=True)
+class Free:
+    """Say nothing of length: how the model writes when left alone."""
+
+    temperature: float = 0.5
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        return sample_answer(job, job.begin(job.prompt), Sampler(self.temperature))

@@ -1,0 +1,26 @@
+"""The cheat: an exact count, wherever in a sentence it falls."""
+
+from dataclasses import dataclass
+
+from ctg_lib.baselines.prompting import plain_message
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.markers import marker_screen
+
+
+def _cut_at_target(job: Job, draft: Draft) -> Draft | None:
+    return draft.finish("cut") if draft.words >= job.target.aim else None
+
+
+@dataclass(frozen=True)
+class Truncate:
+    """Forbid the model to stop, and cut it off after word N."""
+
+    temperature: float = 0.5
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        draft = job.begin(plain_message(job.prompt, job.target), marker_screen(job.prompt))
+        return sample_answer(job, draft, Sampler(self.temperature), _cut_at_target, may_stop=False)

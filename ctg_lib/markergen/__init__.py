@@ -1,0 +1,1 @@
+"""Length control: the MarkerGen paper's marker decoding, and our landing."""

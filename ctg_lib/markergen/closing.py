@@ -1,0 +1,91 @@
+"""The search for a last sentence that ends on the target."""
+
+import math
+from dataclasses import dataclass, field
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.loop import Task, together
+from ctg_lib.markergen import scoring
+from ctg_lib.markergen.forks import Forker, Pause
+
+SHORTEST_BODY = 25  # words; a text with less before its last sentence needs no conclusion
+_SHORTEST_SENTENCE = 7
+_OVERSHOOT = 8  # a fork may run this far past the target, since a near miss can be repaired
+_REWIND = (3, 12)  # words
+_CUE_FLOOR = -16.0  # a cue less likely than this belongs to another language or genre
+_WANTED_STOP = 0.5
+_TOLERATED_FLAWS = 1.5
+
+
+@dataclass
+class Closing:
+    """All the endings tried for one body of text."""
+
+    forker: Forker
+    body: Draft
+    asked: bool = False  # whether the model was asked for its conclusion, in a new turn
+    endings: dict[str, Pause] = field(default_factory=dict)  # by text
+    _cued: list[Draft] | None = None
+
+    def search(self, forks: int) -> Task[None]:
+        """One round: half of the forks start afresh, and half repair the best near misses."""
+        if self._cued is None:
+            self._cued = yield from self._likeliest_cues()
+        openings = self._cued if self.asked and self._cued else [self.body, *self._cued]
+        promising = sorted(self.endings.values(), key=self._promise, reverse=True)[:3]
+        repairs = forks // 2 if promising else 0
+        starts = [openings[i % len(openings)] for i in range(forks - repairs)]
+        starts += [self._rewind(promising[i % len(promising)].draft) for i in range(repairs)]
+        for ending in (yield from together([self._fork(start) for start in starts])):
+            if ending:
+                self.endings[ending.draft.text] = ending
+
+    def score(self, ending: Pause) -> float:
+        return scoring.closing_score(ending, self.body, self.forker.job.prompt)
+
+    def miss(self, ending: Pause) -> int:
+        return self.forker.job.target.miss(ending.draft.finish(None).words)
+
+    def good_endings(self, lenience: float) -> list[Pause]:
+        """Those on target that the model wants to stop after. `lenience`, from 1 up, lowers the bar."""
+        tolerated = _TOLERATED_FLAWS + math.log(lenience) / 3
+        return [
+            ending
+            for ending in self.endings.values()
+            if self.miss(ending) == 0
+            and ending.stop_probability >= _WANTED_STOP / lenience
+            and scoring.closing_flaws(ending, self.body, self.forker.job.prompt) <= tolerated
+        ]
+
+    def is_in_mid_flow(self) -> bool:
+        """Whether the model would go on after nearly all the endings, on target or not."""
+        return sum(ending.stop_probability >= _WANTED_STOP for ending in self.endings.values()) < 3
+
+    def _promise(self, ending: Pause) -> float:
+        return self.score(ending) - 0.15 * self.miss(ending)
+
+    def _likeliest_cues(self) -> Task[list[Draft]]:
+        """Openings such as "In the end,". A model in mid-flow reaches a full stop, but not a conclusion."""
+        if self.body.words < SHORTEST_BODY or scoring.concludes(self.body.text[-200:]):
+            return []
+        gaps = ("",) if self.body.text[-1].isspace() else (" ", "\n\n")
+        cues = [gap + cue for cue in scoring.closing_cues(self.forker.job.prompt) for gap in gaps]
+        cued = yield from together([self.forker.force(self.body, cue) for cue in cues])
+        plausible = [draft for draft in cued if draft.log_prob - self.body.log_prob > _CUE_FLOOR]
+        return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]
+
+    def _rewind(self, draft: Draft) -> Draft:
+        job = self.forker.job
+        keep = min(draft.words, job.target.high or math.inf) - job.rng.randint(*_REWIND)
+        while draft.words > keep and draft.previous and draft not in (self.body, *(self._cued or ())):
+            draft = draft.previous
+        return draft
+
+    def _fork(self, start: Draft) -> Task[Pause | None]:
+        target = self.forker.job.target
+        limit = (target.high or math.inf) + _OVERSHOOT
+        while (pause := (yield from self.forker.sentence(start, limit))) is not None:
+            if pause.draft.words + _SHORTEST_SENTENCE > target.low:
+                break
+            start = pause.draft
+        return pause

@@ -1,0 +1,149 @@
+"""Landing, which is ours: end on the target, on a sentence that the model wanted to end on.
+
+The body grows a sentence at a time, each chosen from a few forks. Once about one sentence is left,
+many forks search for an ending. A model in mid-flow is asked for one in a new turn. If none is good,
+the body gives back its last sentence and tries again.
+"""
+
+import math
+from dataclasses import dataclass
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task, together
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.errors import InputError, check_whole
+from ctg_lib.markergen import scoring, sections
+from ctg_lib.markergen.closing import SHORTEST_BODY, Closing
+from ctg_lib.markergen.forks import Forker, Pause
+from ctg_lib.markergen.markers import FORMS, Markers, marker_screen
+from ctg_lib.markergen.sections import Section
+
+_CLOSING_WORDS = (15, 33)  # the room that the body leaves for the ending
+_BODY_FORKS = 4
+_BODY_TRIES = 3
+_GOOD_SENTENCE = -2.7
+_ROUNDS_FOR_A_BODY = 4
+_MIN_P = 0.05
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Each round samples `forks` endings. After `rounds`, the closest complete text is returned.
+
+    Pass `markers` to show the model its running count as well.
+    """
+
+    forks: int = 16
+    rounds: int = 12
+    temperature: float = 0.8
+    markers: Markers | None = None
+
+    def __post_init__(self) -> None:
+        check_whole("forks", self.forks)
+        check_whole("rounds", self.rounds)
+        Sampler(self.temperature)
+        if not isinstance(self.markers, Markers | None):
+            raise InputError(f"markers must be Markers(...) or None, not {self.markers!r}")
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        sampler = Sampler(self.temperature, _MIN_P)
+        forker = Forker(job, sampler, self.markers.insert_if_due if self.markers else None)
+        section = yield from self._open_last_section(forker, sampler)
+        ending = yield from self._land(forker, section)
+        return (
+            ending.draft.finish("landed", ending.stop_probability)
+            if ending
+            else section.start.finish("limit")
+        )
+
+    def _begin(self, job: Job, message: str) -> Section:
+        screen = self.markers.screen(job.prompt) if self.markers else marker_screen(job.prompt)
+        message += f" {FORMS[self.markers.form]}" if self.markers else ""
+        return Section((message,), job.begin(message, screen))
+
+    def _open_last_section(self, forker: Forker, sampler: Sampler) -> Task[Section]:
+        """Write all the sections but one. Each ends near its share, and the next takes up the difference."""
+        job = forker.job
+        total = sections.section_count(job.target.aim)
+        if total == 1:
+            return self._begin(job, f"{job.prompt}\n\n{sections.instruction(job, job.target.aim)}")
+        points = yield from sections.outline(job, total, sampler)
+        section = self._begin(job, sections.section_message(job, 0, points))
+        for number in range(1, total):
+            body = yield from _grow(
+                forker, section.start, job.target.aim * number // total + _CLOSING_WORDS[1]
+            )
+            end = body[-1].draft if body else section.start
+            section = section.followed_by(job, end, sections.section_message(job, number, points), gap="\n\n")
+        return section
+
+    def _land(self, forker: Forker, section: Section) -> Task[Pause | None]:
+        job = forker.job
+        body = yield from _grow(forker, section.start, job.target.aim)
+        if body and _is_finished(job, body[-1]):
+            return body[-1]
+        closings = yield from self._search(forker, section, [section.start, *(pause.draft for pause in body)])
+        ranked = [(c.miss(pause), -c.score(pause), pause) for c in closings for pause in c.endings.values()]
+        ranked += [(closings[0].miss(pause), math.inf, pause) for pause in body[-1:]]
+        if not ranked:  # even the first sentence ran well past the target
+            return (yield from forker.sentence(section.start))
+        return min(ranked, key=lambda entry: entry[:2])[2]
+
+    def _search(self, forker: Forker, section: Section, drafts: list[Draft]) -> Task[list[Closing]]:
+        """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
+        job, end, settled = forker.job, drafts[-1], drafts[-2:][0]
+
+        def closing_after(end: Draft, ask: bool) -> Closing:
+            if ask and end.words >= SHORTEST_BODY and len(drafts) > 1:
+                return Closing(forker, section.ask_for_ending(job, end), asked=True)
+            return Closing(forker, end)
+
+        ask = scoring.wants_story(job.prompt)  # a story never winds up by chance
+        may_ask = not ask and not scoring.wants_summary(job.prompt)  # a summary would invent its conclusion
+        closings = [closing_after(end, ask)]
+        for done in range(self.rounds):
+            if done == 1 and may_ask and closings[0].is_in_mid_flow():
+                ask = True
+                closings.append(closing_after(end, ask))
+            elif done and done % _ROUNDS_FOR_A_BODY == 0:
+                regrown = yield from _grow(forker, settled, job.target.aim, settle=False)
+                closings.append(closing_after(regrown[-1].draft if regrown else settled, ask))
+            yield from closings[-1].search(self.forks)
+            if any(closing.good_endings(lenience=2 ** (done**2 / 10)) for closing in closings):
+                break
+        return closings
+
+
+def _is_finished(job: Job, pause: Pause) -> bool:
+    """Within a range, a model that wants to stop may."""
+    return job.target.accepts(pause.draft.words) and pause.stop_probability >= 0.5
+
+
+def _grow(forker: Forker, start: Draft, goal: int, settle: bool = True) -> Task[list[Pause]]:
+    """Add sentences until only an ending's room is left before `goal`. All but the last are settled."""
+    job, draft = forker.job, start
+    least_room, most_room = _CLOSING_WORDS
+    body: list[Pause] = []
+    while goal - draft.words > most_room and not (body and _is_finished(job, body[-1])):
+        pause = yield from _best_sentence(forker, draft, goal - least_room)
+        if pause is None:
+            break
+        if settle:
+            job.settled = draft.text.rstrip()
+        body.append(pause)
+        draft = pause.draft
+    return body
+
+
+def _best_sentence(forker: Forker, start: Draft, word_limit: int) -> Task[Pause | None]:
+    """The best of a few forks, and of more when the model has only padding to offer."""
+    scores: list[tuple[float, Pause]] = []
+    for attempt in range(1, _BODY_TRIES + 1):
+        forks = yield from together(
+            [forker.sentence(start, word_limit) for _ in range(_BODY_FORKS * attempt)]
+        )
+        scores += [(scoring.body_score(pause, start, forker.job.prompt), pause) for pause in forks if pause]
+        if any(score >= _GOOD_SENTENCE for score, _ in scores):
+            break
+    return max(scores, key=lambda entry: entry[0])[1] if scores else None

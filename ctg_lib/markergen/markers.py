@@ -1,0 +1,90 @@
+"""Marker decoding as published (Yuan et al., 2025, eqs. 8 and 9)."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import regex
+
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.draft import Draft, Screen
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.errors import InputError, check_choice, check_whole
+
+# The paper does not print its prompts, so these explanations are ours.
+FORMS = {
+    "words": "A counter inserts the number of words written so far, in square brackets.",
+    "number": "A counter inserts the number of words written so far, in square brackets.",
+    "remaining": "A counter inserts the number of words still to write, in square brackets.",
+}
+
+_INSIDE = r"[^\[\]\n]{0,24}"
+_WORDED = rf"\[{_INSIDE}(?:\d{_INSIDE}\bwords?\b|\dwords?\b|\bwords?\b{_INSIDE}\d){_INSIDE}\]|\(\d+ words?\)"
+_UNCLOSED = r"\[\d+ words?(?=[^\]s][^\]]{24})"
+_BARE = r"\[ ?-?\d+ ?\]"
+_STUB = regex.compile(r" *\[ ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| )?", regex.DOTALL)
+
+
+def decaying_positions(n: int) -> list[int]:
+    """Eq. 9: a marker after word n - int(n / 2^i), for i = 1, 2, ... until that is n."""
+    check_whole("the target", n)
+    return sorted({n - (n >> i) for i in range(1, n.bit_length() + 1)})
+
+
+def uniform_positions(n: int, interval: int) -> list[int]:
+    """A marker after every `interval` words, and one after word n."""
+    check_whole("the target", n)
+    return [*range(interval, n, interval), n]
+
+
+def marker_screen(prompt: str, bare: bool = False) -> Screen:
+    """Catches markers that the model writes itself. `[3]` is a citation unless our markers are `bare`."""
+    shapes = f"{_WORDED}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
+    return Screen(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _STUB, prompt)
+
+
+@dataclass(frozen=True)
+class Markers:
+    """Tell the model its running word count, and let it stop when it likes.
+
+    `schedule` is "decaying" or a fixed interval in words. `form` is "words" for `[k words]`,
+    "number" for `[k]`, or "remaining" for `[N-k]`.
+    """
+
+    schedule: str | int = "decaying"
+    form: str = "words"
+    temperature: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_choice("marker form", self.form, FORMS)
+        if self.schedule != "decaying" and not (type(self.schedule) is int and self.schedule > 0):
+            raise InputError(f"schedule must be 'decaying' or an interval in words, not {self.schedule!r}")
+        Sampler(self.temperature)
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        message = f"{job.prompt}\n\nAnswer in {job.target.phrase()}. {FORMS[self.form]}"
+        draft = job.begin(message, self.screen(job.prompt))
+        return sample_answer(job, draft, Sampler(self.temperature), between_words=self.insert_if_due)
+
+    def insert_if_due(self, job: Job, draft: Draft) -> Draft | None:
+        """Eq. 8: the draft with a marker, if it has reached a position since its last one."""
+        positions = self.positions(job.target.aim)
+        if bisect_right(positions, draft.words) <= bisect_right(positions, draft.words_at_insertion):
+            return None
+        marked = draft.insert(self.label(draft.words, job.target.aim))
+        job.usage.inserted += marked.context.length - draft.context.length
+        return marked
+
+    def positions(self, n: int) -> list[int]:
+        return (
+            uniform_positions(n, self.schedule) if isinstance(self.schedule, int) else decaying_positions(n)
+        )
+
+    def label(self, written: int, n: int) -> str:
+        if self.form == "words":
+            return f"[{written} word{'s' * (written != 1)}]"
+        return f"[{written if self.form == 'number' else max(n - written, 0)}]"
+
+    def screen(self, prompt: str) -> Screen:
+        return marker_screen(prompt, bare=self.form != "words")

@@ -1,0 +1,99 @@
+"""How landing chooses among forks. Scores are in nats; the weights were set on validation prompts."""
+
+import math
+
+import regex
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.markergen.forks import Pause
+from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.repetition import ngrams, repeated_share
+from ctg_lib.text.sentences import is_complete
+
+_STORY_CUES = ("In the end,", "From that day on,")
+_PROSE_CUES = ("Overall,", "In short,", "Ultimately,")
+
+_CONCLUDES = regex.compile(
+    r"(?:^|[.!?\"]\s+)(?:In (?:the end|short|summary|conclusion|essence)|To (?:sum|conclude)"
+    r"|Overall|Ultimately|And so|So,|(?:And )?[Ff]rom (?:that day|then on)|The [Ee]nd)"
+)
+_CHATTER = regex.compile(
+    r"\b(?:hope (?:this|that|you)|let me know|feel free|(?:other|more|further|any) questions|happy to help"
+    r"|as an? (?:\w+ ){0,2}(?:AI|assistant|language model)|I(?:'m| am) sorry|I apologi[sz]e"
+    r"|word (?:count|limit)"
+    r"|\d+[ -]words?|here(?:'s| is) (?:a|the|my)|(?:next|this|first|last|final) (?:part|section|paragraph)"
+    r"|(?:this|the) story|the conclusion)\b|^\W*(?:Sure|Certainly|Of course)\b|\[",
+    regex.IGNORECASE,
+)
+_LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\n", regex.MULTILINE)
+_ASKS_FOR_STORY = regex.compile(r"\b(?:write|tell|make up)\b.*\b(?:story|tale|fable)\b", regex.IGNORECASE)
+_ASKS_FOR_LAYOUT = regex.compile(
+    r"\b(?:list|bullets?|steps|outline|headings?|recipe|table)\b", regex.IGNORECASE
+)
+
+
+def _instruction(prompt: str) -> str:
+    """A one-line prompt's first sentence, or a longer one's first and last lines if they are short."""
+    first, *rest = prompt.strip().splitlines()
+    lines = (
+        [line for line in (first, rest[-1]) if len(line) < 200] if rest else regex.split(r"[.:] ", first)[:1]
+    )
+    return " ".join(lines)
+
+
+def wants_layout(prompt: str) -> bool:
+    return bool(_ASKS_FOR_LAYOUT.search(_instruction(prompt)))
+
+
+def wants_story(prompt: str) -> bool:
+    return bool(_ASKS_FOR_STORY.search(_instruction(prompt)))
+
+
+def wants_summary(prompt: str) -> bool:
+    return "summar" in _instruction(prompt).lower()
+
+
+def closing_cues(prompt: str) -> tuple[str, ...]:
+    return _STORY_CUES if wants_story(prompt) else _PROSE_CUES
+
+
+def concludes(text: str) -> bool:
+    return bool(_CONCLUDES.search(text.strip()))
+
+
+def padding(new: str, before: str, prompt: str) -> float:
+    """What `new` loses for saying things again, for talking to the user, and for breaking into a list."""
+    long_words = [word for word in ngrams(new, 1) if len(word[0]) > 4]
+    fresh = set(long_words) - set(ngrams(before, 1))
+    stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
+    return (
+        5 * repeated_share(new, 3, after=before)
+        + 2 * stale_share
+        + repeated_share(new, 8, after=prompt)
+        + 3 * bool(_CHATTER.search(new))
+        + 3 * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
+    )
+
+
+def fluency(draft: Draft, start: Draft) -> float:
+    """Mean log-probability of the tokens since `start`."""
+    return (draft.log_prob - start.log_prob) / max(draft.tokens - start.tokens, 1)
+
+
+def body_score(pause: Pause, start: Draft, prompt: str) -> float:
+    """A good middle sentence is likely and new, and leaves the model with more to say."""
+    new = pause.draft.text[len(start.text) :]
+    winds_up = concludes(new) + pause.stop_probability + 2 * (not is_complete(pause.draft.text))
+    return 0.7 * fluency(pause.draft, start) - padding(new, start.text, prompt) - winds_up
+
+
+def closing_flaws(pause: Pause, start: Draft, prompt: str) -> float:
+    new = pause.draft.text[len(start.text) :]
+    return padding(new, start.text, prompt) + 4 * (not is_complete(pause.draft.text))
+
+
+def closing_score(pause: Pause, start: Draft, prompt: str) -> float:
+    """A good ending is one that the model wants to stop after, and is likely and new."""
+    wish = math.log(max(pause.stop_probability, 1e-6))
+    formula = 0.5 * concludes(pause.draft.text[len(start.text) :])  # an ending that needs no cue is better
+    return wish + 1.5 * fluency(pause.draft, start) - closing_flaws(pause, start, prompt) - formula

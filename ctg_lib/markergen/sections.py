@@ -1,0 +1,83 @@
+"""What landing asks the model for: one answer or, for a long target, an outline and then its sections."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.scoring import wants_layout, wants_story
+from ctg_lib.text.counting import LIST_MARK, count
+
+LONGEST_ANSWER = 350
+_SECTION_WORDS = 200
+_WORDS_IN_A_POINT = 25
+_POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One answer in the chat: the turns that lead to it, and the whole text up to its start."""
+
+    turns: tuple[str, ...]
+    start: Draft
+
+    def followed_by(self, job: Job, end: Draft, message: str, gap: str) -> "Section":
+        """Close this answer at `end`, and open the answer to `message`. The chat so far stays cached."""
+        turns = (*self.turns, end.text[len(self.start.text) :].strip(), message)
+        return Section(turns, end.next_turn(job.ask(turns, reusing=end.context), gap))
+
+    def ask_for_ending(self, job: Job, end: Draft) -> Draft:
+        """A question gets a conclusion, where "now write the ending" gets more of the middle."""
+        question = "How did it end?" if wants_story(job.prompt) else "What is the conclusion?"
+        message = f"{question} Answer in one {'short ' * (job.target.aim - end.words < 26)}sentence."
+        return self.followed_by(job, end, message, gap="" if end.is_unspaced else " ").start
+
+
+def section_count(words: int) -> int:
+    return 1 if words <= LONGEST_ANSWER else round(words / _SECTION_WORDS)
+
+
+def instruction(job: Job, words: int) -> str:
+    """Small models follow sentences and paragraphs far better than they follow a number of words."""
+    if words < 6:
+        return f"Answer in {job.target.phrase()}."
+    if words <= 32:
+        return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
+    if wants_layout(job.prompt):
+        return f"Answer in about {words} words, in full sentences."
+    if words <= 110:
+        return f"Answer in one paragraph of about {words} words."
+    return (
+        f"Answer in detail, in {math.ceil(words / 70)} paragraphs of plain prose, about {words} words in all."
+    )
+
+
+def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
+    """A point for each section, in order. It is empty where the model offered too few."""
+
+    def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
+        listed = len(_POINT.findall(draft.text)) > sections
+        return draft.finish("cut") if listed or draft.words > 3 * _WORDS_IN_A_POINT * sections else None
+
+    message = (
+        f"{job.prompt}\n\nDo not write it yet. Plan it as a numbered list of {sections} parts, one line each."
+    )
+    plan = yield from sample_answer(job, job.begin(message), sampler, stop_when_listed, is_final=False)
+    points = [point.replace("*", "").strip(" :.") for point in _POINT.findall(plan.text)]
+    points = [" ".join(point.split()[:_WORDS_IN_A_POINT]) for point in points if count(point)]
+    return (points + [""] * sections)[:sections]
+
+
+def section_message(job: Job, number: int, points: Sequence[str]) -> str:
+    topic = f" It is about: {points[number]}." if points[number] else ""
+    form = "Write three paragraphs of plain prose."
+    if number == 0:
+        return f"{job.prompt}\n\nWrite only the beginning.{topic} {form}"
+    purpose = "bring it to its end" if number == len(points) - 1 else "do not end it yet"
+    return f"Continue from there, and {purpose}.{topic} {form} Do not repeat anything."
