@@ -1,0 +1,35 @@
+"""Controlled text generation. These names are the public interface, each imported on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ctg_lib.errors import InputError
+    from ctg_lib.markergen.landing import Landing
+    from ctg_lib.markergen.markers import Markers
+    from ctg_lib.request import Request
+    from ctg_lib.result import Result
+    from ctg_lib.text.counting import count
+    from ctg_lib.writer import Writer
+
+__all__ = ["InputError", "Landing", "Markers", "Request", "Result", "Writer", "count"]
+
+_HOMES = {
+    "InputError": "errors",
+    "Landing": "markergen.landing",
+    "Markers": "markergen.markers",
+    "Request": "request",
+    "Result": "result",
+    "Writer": "writer",
+    "count": "text.counting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ctg_lib' has no attribute {name!r}")
+    return getattr(import_module(f"ctg_lib.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

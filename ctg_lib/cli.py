@@ -1,0 +1,120 @@
+"""The `ctg` command. Heavy modules are imported only once the arguments have passed their checks."""
+
+import argparse
+import json
+import shlex
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ctg_lib import defaults
+from ctg_lib.errors import InputError
+from ctg_lib.request import Request
+from ctg_lib.text.counting import COUNTERS, count
+from ctg_lib.text.files import read_requests, read_text
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="ctg", description="Controlled text generation.", allow_abbrev=False)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    write = commands.add_parser("write", help="write a text of a given length", allow_abbrev=False)
+    write.set_defaults(run=_write)
+    option = write.add_argument
+    option("prompt", nargs="?", help="what to write")
+    option("--words", help='60, 100-150, 50+-10%%, "<100" or ">500"')
+    option("--input", metavar="FILE", help="a .csv or .jsonl file with the columns prompt and words")
+    option("--output", metavar="OUT.jsonl", help="a run record to write, or to resume")
+    option("--overwrite", action="store_true", help="start the record again")
+    option(
+        "--method",
+        default=defaults.METHOD,
+        help="landing (default), landing-markers, markers, plain, truncate or free",
+    )
+    option("--model", default=defaults.MODEL, help="a Hugging Face id or a folder (default: %(default)s)")
+    option("--seed", type=int, default=0, help="another seed gives another text (default: 0)")
+    option("--device", default="auto", help="auto (default), cpu, cuda, cuda:1 or mps")
+    option("--dtype", default="auto", help="auto (default), int8, float32, bfloat16 or float16")
+    option(
+        "--batch-size", type=int, default=defaults.BATCH_SIZE, help="texts at a time (default: %(default)s)"
+    )
+    option("--json", action="store_true", help="print one JSON line for each text")
+
+    counter = commands.add_parser("count", help="count the words of a file", allow_abbrev=False)
+    counter.set_defaults(run=_count)
+    counter.add_argument("file", help="a UTF-8 text file, or - for standard input")
+
+    for command in (write, counter):
+        command.add_argument(
+            "--counter", choices=COUNTERS, default="writer", help="what a word is (default: writer)"
+        )
+    return parser
+
+
+def _count(args: argparse.Namespace) -> None:
+    print(count(read_text(args.file), args.counter))
+
+
+def _requests(args: argparse.Namespace) -> list[Request]:
+    if args.input is not None:
+        if args.prompt is not None or args.words is not None:
+            raise InputError("--input holds the prompts and their words: leave out PROMPT and --words")
+        return read_requests(args.input)
+    if args.prompt is None or args.words is None:
+        raise InputError('give a prompt and a length, as in: ctg write "Why do cats purr?" --words 60')
+    return [Request(args.prompt, args.words)]
+
+
+def _write(args: argparse.Namespace) -> None:
+    requests = _requests(args)
+    if args.overwrite and not args.output:
+        raise InputError("--overwrite restarts a record: name it with --output")
+
+    from tqdm import tqdm
+
+    from ctg_lib.study.runs import run_requests
+    from ctg_lib.writer import Writer
+
+    options = {name: getattr(args, name) for name in ("method", "counter", "device", "dtype", "batch_size")}
+    writer = Writer(args.model, progress=sys.stderr.isatty(), **options)
+    if args.output:
+        items = iter(
+            run_requests(
+                writer, requests, args.output, seed=args.seed, command=args.line, overwrite=args.overwrite
+            )
+        )
+    else:
+        results = writer.write_each(requests, seed=args.seed)
+        items = (result.to_dict() for result in results)
+    for place, item in enumerate(items):
+        if args.json:
+            tqdm.write(json.dumps(item))
+        elif not args.output:
+            tqdm.write("\n" * (place > 0) + item["text"])
+        if not item["met"]:
+            cause = "ran out of tokens at" if item["ending"] == "limit" else "has"
+            tqdm.write(
+                f"ctg: text {place + 1} {cause} {item['words']} words, not {item['target']}", file=sys.stderr
+            )
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        args = _parser().parse_args(argv, argparse.Namespace(line=shlex.join(["ctg", *argv])))
+        args.run(args)
+    except (InputError, OSError) as error:
+        print(f"ctg: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

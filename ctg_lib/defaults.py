@@ -1,0 +1,5 @@
+"""Defaults that the command line shows without importing torch."""
+
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+METHOD = "landing"
+BATCH_SIZE = 8

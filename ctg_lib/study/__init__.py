@@ -1,0 +1,1 @@
+"""Experiments: data sets, run records, metrics, statistics and plots."""

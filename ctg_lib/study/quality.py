@@ -1,0 +1,28 @@
+"""Measures of a finished text that need a model."""
+
+import torch
+
+from ctg_lib.baselines.prompting import plain_message
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import Model
+from ctg_lib.request import Request
+
+
+@torch.inference_mode()
+def surprisal(scorer: Model, text: str) -> tuple[float, int]:
+    """The text's total negative log-probability, read without its prompt, and its number of tokens."""
+    start = scorer.tokenizer.bos_token_id
+    tokens = [scorer.stop_tokens[0] if start is None else start, *scorer.encode(text)][: scorer.window]
+    ids = torch.tensor([tokens], device=scorer.network.device)
+    logits = scorer.network(ids, use_cache=False).logits[0, :-1].float()
+    return torch.nn.functional.cross_entropy(logits, ids[0, 1:], reduction="sum").item(), len(tokens) - 1
+
+
+def stop_probabilities(model: Model, request: Request, texts: list[str]) -> list[float]:
+    """How likely the model is to stop after each text, as an answer to the plain prompt.
+
+    Every method is judged under this one prompt, and without its markers.
+    """
+    prompt = Context.start(model.encode_chat([plain_message(request.prompt, request.target)]))
+    answers = [prompt.extend(model.encode(text)) for text in texts]
+    return [model.stop_probability(log_probs) for log_probs in model.predict(answers)]

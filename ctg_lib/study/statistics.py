@@ -1,0 +1,46 @@
+"""Estimates with 95% intervals."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import binomtest
+
+_RESAMPLES = 5000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        """`f"{estimate:.1%}"` gives "12.0% [9.1, 15.3]"."""
+        bounds = ", ".join(format(bound, spec).rstrip("%") for bound in (self.low, self.high))
+        return format(self.value, spec) + ("" if np.isnan(self.low) else f" [{bounds}]")
+
+
+def proportion(flags: ArrayLike) -> Estimate:
+    """With Wilson's interval, which stays honest at 0% and 100%."""
+    values = np.asarray(flags, dtype=bool)
+    interval = binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
+    return Estimate(float(values.mean()), interval.low, interval.high)
+
+
+def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Estimate:
+    """A percentile interval from resampling items, the same ones in every column.
+
+    `statistic` gets each column's mean, so ratios of totals and paired differences are both covered.
+    """
+    table = np.asarray(columns, dtype=float)  # (columns, items)
+    value, items = float(statistic(*table.mean(axis=1))), table.shape[1]
+    if items < 2:
+        return Estimate(value, np.nan, np.nan)
+    picks = np.random.default_rng(0).integers(items, size=(_RESAMPLES, items))
+    low, high = np.quantile(statistic(*table[:, picks].mean(axis=2)), [0.025, 0.975])
+    return Estimate(value, float(low), float(high))
+
+
+def mean(values: ArrayLike) -> Estimate:
+    return bootstrap(lambda average: average, values)

@@ -1,0 +1,174 @@
+"""The front door: a prompt, a length, a method."""
+
+import hashlib
+import random
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from ctg_lib import defaults
+from ctg_lib.baselines.prompting import Free, Plain
+from ctg_lib.baselines.truncation import Truncate
+from ctg_lib.decoding.job import Job, Method
+from ctg_lib.decoding.loop import Task, steps
+from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
+from ctg_lib.errors import InputError, check_choice, check_whole
+from ctg_lib.markergen.landing import Landing
+from ctg_lib.markergen.markers import Markers
+from ctg_lib.request import Request
+from ctg_lib.result import Result
+from ctg_lib.text.counting import COUNTERS, count
+
+METHODS: dict[str, Method] = {
+    "landing": Landing(),
+    "landing-markers": Landing(markers=Markers()),
+    "markers": Markers(),
+    "plain": Plain(),
+    "truncate": Truncate(),
+    "free": Free(),
+}
+
+
+class Writer:
+    """Writes texts of a given length with a Hugging Face causal model, which loads on first use.
+
+    `method` is a name in `METHODS`, or a `Landing(...)` or `Markers(...)` with your own settings.
+    `progress` shows a bar on standard error.
+    """
+
+    def __init__(
+        self,
+        model: str = defaults.MODEL,
+        *,
+        method: str | Method = defaults.METHOD,
+        counter: str = "writer",
+        device: str = "auto",
+        dtype: str = "auto",
+        batch_size: int = defaults.BATCH_SIZE,
+        progress: bool = True,
+    ) -> None:
+        if isinstance(method, type):
+            raise InputError(f"the method is a class: pass {method.__name__}(), with the brackets")
+        if not callable(method):
+            check_choice("method", method, METHODS)
+            method = METHODS[method]
+        check_choice("counter", counter, COUNTERS)
+        check_whole("batch_size", batch_size)
+        if not isinstance(progress, bool):
+            raise InputError(f"progress must be True or False, not {progress!r}")
+        place = choose_device(device)
+        self._source = (str(model), str(place), choose_dtype(dtype, place))
+        self._method, self._counter, self._batch_size, self._progress = method, counter, batch_size, progress
+        self._model: Model | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that decides the texts, apart from the request and the seed."""
+        model, device, dtype = self._source
+        return {
+            "model": model,
+            "device": device.partition(":")[0],
+            "dtype": dtype,
+            "method": repr(self._method),
+            "counter": self._counter,
+        }
+
+    def write(self, prompt: str, words: int | str, *, seed: int = 0) -> Result:
+        """One text. `words` is 60, "100-150", "50+-10%", "<100" or ">500"."""
+        [result] = self.write_many([Request(prompt, words)], seed=seed)
+        return result
+
+    def write_many(
+        self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
+    ) -> list[Result]:
+        """A text for each request or (prompt, words) pair, in order, written in batches."""
+        return list(self.write_each(requests, seed=seed))
+
+    def write_each(
+        self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
+    ) -> Iterator[Result]:
+        """As `write_many`, but each result comes as soon as it and those before it are done."""
+        jobs = self._prepare(requests, seed)
+        return (result for ready in self._run(jobs, self._progress) for result in ready)
+
+    def stream(self, prompt: str, words: int | str, *, seed: int = 0) -> Iterator[str]:
+        """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
+        [(job, item_seed)] = self._prepare([Request(prompt, words)], seed)
+
+        def pieces() -> Iterator[str]:
+            sent = 0
+            for _ in self._run([(job, item_seed)], progress=False):
+                if len(job.settled) > sent:
+                    yield job.settled[sent:]
+                    sent = len(job.settled)
+
+        return pieces()
+
+    def _prepare(
+        self, requests: Iterable[Request | tuple[str, int | str]], seed: int
+    ) -> list[tuple[Job, int]]:
+        """Check every request before the first token is written."""
+        check_whole("seed", seed, minimum=0)
+        checked = [request if isinstance(request, Request) else Request(*request) for request in requests]
+        jobs = []
+        for place, request in enumerate(checked):
+            self._model = self._model or load_model(*self._source)
+            item_seed = _item_seed(seed, place, request.id)
+            job = Job(self._model, request.prompt, request.target, self._counter, random.Random(item_seed))
+            try:
+                job.check_fits()
+            except InputError as error:
+                where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
+                raise InputError(f"{where}{error}") from None
+            jobs.append((job, item_seed))
+        return jobs
+
+    def _run(self, jobs: Sequence[tuple[Job, int]], progress: bool) -> Iterator[list[Result]]:
+        if not jobs:
+            return
+        running: list[Job] = []
+        tasks = (self._task(job, seed, running) for job, seed in jobs)
+        total, finished, done = sum(job.target.aim for job, _ in jobs), 0, 0
+        with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
+            clock = time.perf_counter()
+            for ready in steps(jobs[0][0].model.predict, tasks, self._batch_size):
+                for job in running:
+                    job.usage.seconds += (time.perf_counter() - clock) / len(running)
+                finished += sum(job.target.aim for job, _ in jobs[done : done + len(ready)])
+                done += len(ready)
+                if progress:
+                    partial = sum(min(count(job.settled), job.target.aim) for job in running)
+                    bar.update(max(finished + partial - bar.n, 0))
+                yield ready
+                clock = time.perf_counter()
+
+    def _task(self, job: Job, seed: int, running: list[Job]) -> Task[Result]:
+        running.append(job)
+        draft = yield from self._method(job)
+        running.remove(job)
+        job.settled = draft.text
+        return Result(
+            text=draft.text,
+            words=draft.words,
+            target=str(job.target),
+            met=job.target.accepts(draft.words) and draft.ending != "limit",
+            ending=str(draft.ending),
+            stop_probability=draft.stop_probability,
+            markers=draft.markers,
+            counter=job.counter,
+            seed=seed,
+            prompt_tokens=job.usage.prompt,
+            generated_tokens=job.usage.generated,
+            inserted_tokens=job.usage.inserted,
+            seconds=round(job.usage.seconds, 3),
+        )
+
+
+def _item_seed(seed: int, place: int, id: str | None) -> int:
+    """An item's own seed, which `write` takes to give the same text again."""
+    if id is None and place == 0:
+        return seed
+    digest = hashlib.sha256(f"{seed}/{place if id is None else id}".encode()).digest()
+    return int.from_bytes(digest[:4])

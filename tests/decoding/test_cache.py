@@ -1,0 +1,64 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import Model
+from tests.models import FAMILIES, byte_tokenizer, tiny_model, tiny_network
+
+DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
+
+
+@torch.inference_mode()
+def full_pass(network, context):
+    ids = torch.tensor([[prefix.token for prefix in context.lineage()]])
+    return network(ids).logits[0, -1].log_softmax(-1).numpy()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_cached_equals_uncached_through_forks_rewinds_and_forced_tokens(family, device):
+    model, stock = Model(tiny_network(family).to(device), byte_tokenizer()), tiny_network(family)
+    assert model.cached
+    rng = random.Random(0)
+    alive = [Context.start([1]), Context.start(range(10))]
+    for _ in range(25):
+        starts = [rng.choice(rng.choice(alive).lineage()[-4:]) for _ in range(4)]
+        asked = [start.extend(rng.choices(range(256), k=rng.choice([0, 1, 1, 6]))) for start in starts]
+        for context, log_probs in zip(asked, model.predict(asked), strict=True):
+            np.testing.assert_allclose(log_probs, full_pass(stock, context), atol=1e-4)
+        alive = alive[:2] + rng.sample(alive + asked, 3)
+
+
+def test_discarded_forks_give_their_slots_back():
+    model, prompt = tiny_model(), Context.start(range(10))
+    for _ in range(20):
+        model.predict([prompt.extend([token, token]) for token in range(4)])
+    assert len(prompt.tree.positions) == 10 + 4 * 2
+
+
+def test_buffers_grow_without_losing_anything():
+    model, context = tiny_model(), Context.start([1])
+    for _ in range(3):
+        context = context.extend(range(200))
+        [log_probs] = model.predict([context])
+    np.testing.assert_allclose(log_probs, full_pass(tiny_network("llama"), context), atol=1e-4)
+
+
+def test_branching_reuses_the_shared_beginning():
+    context = Context.start([1, 2, 3, 4])
+    branch = context.branch_to([1, 2, 9])
+    assert [prefix.token for prefix in branch.lineage()] == [1, 2, 9]
+    assert branch.parent is context.lineage()[1]
+
+
+def test_an_architecture_with_other_state_runs_uncached():
+    config = hf.MambaConfig(vocab_size=258, hidden_size=16, num_hidden_layers=1)
+    with pytest.warns(UserWarning, match="without a cache"):
+        model = Model(hf.AutoModelForCausalLM.from_config(config), byte_tokenizer())
+    contexts = [Context.start([1, 2, 3]), Context.start([4])]
+    expected = [full_pass(model.network, context) for context in contexts]
+    np.testing.assert_allclose(model.predict(contexts), expected, atol=1e-5)

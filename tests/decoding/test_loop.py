@@ -1,0 +1,75 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from ctg_lib import Markers
+from ctg_lib.baselines.prompting import Free
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import run, together
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.text.targets import Target
+from tests.models import FAMILIES, tiny_model, tiny_network, write
+
+
+class ShortJob(Job):
+    token_ceiling = 60
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_batched_equals_single(family):
+    model, method = tiny_model(family), Markers(schedule=1, temperature=1.0)
+
+    def texts(batch_size):
+        jobs = [ShortJob(model, "Hi" * n, Target.parse(9), "ifeval", random.Random(n)) for n in (1, 9, 4, 2)]
+        return [(draft.text, draft.markers) for draft in run(model.predict, map(method, jobs), batch_size)]
+
+    single = texts(1)
+    assert texts(3) == single
+    assert len(set(single)) == 4
+    assert any(markers for _, markers in single)
+
+
+def test_greedy_tokens_equal_generate():
+    model = tiny_model()
+    draft, _ = write(model, Free(temperature=0), 1)
+    ours = [prefix.token for prefix in draft.context.lineage()]
+    prompt = torch.tensor([model.encode_chat(["Go."])])
+    stock = tiny_network("llama").generate(prompt, max_new_tokens=draft.tokens, suppress_tokens=[257])
+    assert draft.tokens > 5
+    assert ours == stock[0].tolist()
+
+
+def test_each_token_is_read_once_even_with_markers():
+    model, read = tiny_model(), []
+    model.network.get_input_embeddings().register_forward_hook(lambda _, ids, __: read.append(ids[0].numel()))
+    draft, job = write(model, Markers(schedule=1, temperature=1.0), 5, counter="ifeval")
+    assert job.usage.inserted > 0
+    assert sum(read) == draft.context.length - (draft.ending == "limit")
+
+
+def test_results_keep_their_order_and_finished_tasks_are_replaced():
+    sizes = []
+
+    def predict(contexts):
+        sizes.append(len(contexts))
+        return np.array(contexts)
+
+    def task(passes):
+        for _ in range(passes):
+            assert (yield [passes]) == [passes]
+        return passes
+
+    assert run(predict, map(task, [3, 0, 1, 2]), batch_size=2) == [3, 0, 1, 2]
+    assert sizes == [2, 2, 2]
+    assert run(predict, [together([task(2), task(1)]), together([])]) == [[2, 1], []]
+
+
+def test_sampler_follows_temperature_min_p_and_bans():
+    log_probs, rng = np.log([0.6, 0.3, 0.09, 0.01]), random.Random(0)
+    draws = Counter(Sampler(0.5, min_p=0.2).draw(log_probs, rng) for _ in range(3000))
+    assert set(draws) == {0, 1}
+    assert draws[0] / 3000 == pytest.approx(0.8, abs=0.03)
+    assert Sampler(0).draw(log_probs, rng, banned=[0]) == 1

@@ -1,0 +1,89 @@
+import pytest
+
+from ctg_lib import Landing, Markers, count
+from ctg_lib.markergen import scoring, sections
+from ctg_lib.text.repetition import repeated_share
+from ctg_lib.text.sentences import is_complete
+from tests.models import Scripted, write
+
+QUICK = Landing(forks=2, rounds=2)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "words", "method"),
+    [
+        ("Why do cats purr?", 12, Landing()),
+        ("Write a story about a lost kite.", 60, Landing()),
+        ("What causes rain?", 30, Landing(markers=Markers())),
+    ],
+)
+def test_a_real_model_lands(real_model, prompt, words, method):
+    draft, _ = write(real_model, method, words, prompt)
+    assert count(draft.text) == draft.words == words
+    assert is_complete(draft.text)
+    assert "words]" not in draft.text
+    assert repeated_share(draft.text) < 0.1
+    assert bool(draft.markers) == bool(method.markers)
+
+
+@pytest.mark.parametrize("words", ["<30", "30-50", ">20"])
+def test_ranges(real_model, words):
+    draft, job = write(real_model, Landing(), words, "What is a volcano?")
+    assert job.target.accepts(count(draft.text))
+    assert is_complete(draft.text)
+
+
+def test_a_long_target_is_written_in_sections(real_model, monkeypatch):
+    monkeypatch.setattr(sections, "LONGEST_ANSWER", 50)
+    monkeypatch.setattr(sections, "_SECTION_WORDS", 50)
+    draft, job = write(real_model, Landing(), "95-105", "Write an essay about rivers.")
+    chat = real_model.decode([prefix.token for prefix in draft.context.lineage()])
+    assert "Continue from there" in chat
+    assert "Continue from there" not in draft.text
+    assert job.target.accepts(count(draft.text))
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "text"),
+    [
+        ("One two three. Four five six seven eight nine ten eleven.", 4, "One two three."),
+        ("Ask Dr. Lee about it.", 2, "Ask Dr. Lee about it."),
+        ('He said "Stop. Now." to me.', 3, 'He said "Stop. Now."'),
+        ("Pi is 3.14 or so.", 3, "Pi is 3.14 or so."),
+        ("a " * 20 + "end.", 1, "a " * 20 + "end."),
+        ("Paris", 1, "Paris"),
+    ],
+)
+def test_the_closest_complete_text_is_returned_and_no_sentence_is_cut(script, words, text):
+    draft, _ = write(Scripted(script), QUICK, words)
+    assert draft.text == text
+
+
+def test_a_sentence_that_never_ends_is_not_delivered():
+    draft, _ = write(Scripted("on " * 200), QUICK, 5)
+    assert (draft.text, draft.ending) == ("", "limit")
+
+
+@pytest.mark.parametrize(
+    "padded",
+    [
+        " Cats purr when they are content.",
+        " I hope this helps with your question!",
+        "\n\n1. Kittens begin early.",
+    ],
+)
+def test_padding_costs_more_than_something_new(padded):
+    before, prompt = "Cats purr when they are content.", "Why do cats purr?"
+    assert (
+        scoring.padding(padded, before, prompt) > scoring.padding(" Kittens begin early.", before, prompt) + 2
+    )
+
+
+def test_a_list_is_welcome_when_asked_for():
+    assert scoring.padding("\n1. Kittens begin early.", "", "List three facts about cats.") == 0
+
+
+def test_a_model_that_stops_without_punctuation_does_not_stall_the_search():
+    draft, job = write(Scripted("No full stop"), QUICK, 60)
+    assert not job.target.accepts(draft.words)
+    assert draft.text.startswith("No full stop")

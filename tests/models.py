@@ -1,0 +1,95 @@
+"""Models for tests: tiny random networks, and scripted ones whose every token is known."""
+
+import random
+
+import numpy as np
+import torch
+import transformers as hf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import steps
+from ctg_lib.decoding.model import Model
+from ctg_lib.text.targets import Target
+
+REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+END = 256
+
+_SHARED = {"vocab_size": 258, "bos_token_id": END, "eos_token_id": END, "pad_token_id": None}
+_SIZES = _SHARED | {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+_LLAMA = _SIZES | {"intermediate_size": 64, "num_key_value_heads": 2, "initializer_range": 0.2}
+FAMILIES = {
+    "llama": lambda: hf.LlamaConfig(**_LLAMA),
+    "qwen2": lambda: hf.Qwen2Config(**_LLAMA),
+    "gpt2": lambda: hf.GPT2Config(**_SIZES, initializer_range=0.2),
+    "opt": lambda: hf.OPTConfig(**_SIZES, ffn_dim=64, word_embed_proj_dim=16, init_std=0.2),
+    "pythia": lambda: hf.GPTNeoXConfig(**_SIZES, intermediate_size=64, initializer_range=0.2),
+    "mistral": lambda: hf.MistralConfig(**_LLAMA, sliding_window=5),
+    "gemma3": lambda: hf.Gemma3TextConfig(
+        **_LLAMA, head_dim=8, sliding_window=5, layer_types=["sliding_attention", "full_attention"]
+    ),
+}
+
+
+def tiny_network(family):
+    torch.manual_seed(0)
+    return hf.AutoModelForCausalLM.from_config(FAMILIES[family]()).eval()
+
+
+def byte_tokenizer():
+    """One token for each byte, so that every word and most characters span several tokens."""
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    core = Tokenizer(models.BPE({character: i for i, character in enumerate(alphabet)}, []))
+    core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = decoders.ByteLevel()
+    core.add_special_tokens(["<end>", "<answer>"])
+    template = (
+        "{% for m in messages %}{{ m.content }}{{ '<answer>' if m.role == 'user' else '<end>' }}{% endfor %}"
+    )
+    return hf.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end>", chat_template=template)
+
+
+def tiny_model(family="llama"):
+    return Model(tiny_network(family), byte_tokenizer())
+
+
+class Scripted(Model):
+    """Writes `script` and stops, whatever is inserted. `after_marker` is said first after each insertion."""
+
+    def __init__(self, script, tokenizer=None, after_marker=""):
+        super().__init__(tiny_network("llama"), tokenizer or byte_tokenizer())
+        self.stop_tokens = [self.tokenizer.eos_token_id]
+        self._script = [*self.encode(script), *self.stop_tokens]
+        self._after_marker = self.encode(after_marker)
+        self._to_come = {}
+        self.last_read = None
+
+    def predict(self, contexts):
+        log_probs = np.full((len(contexts), len(self.tokenizer)), -100.0, dtype=np.float32)
+        for row, context in zip(log_probs, contexts, strict=True):
+            row[self._remaining(context)[0]] = 0
+            self.last_read = context
+        return log_probs
+
+    def _remaining(self, context):
+        if context not in self._to_come:
+            known = next((c for c in context.lineage()[::-1] if c in self._to_come), None)
+            if known is None or self.decode([context.token]) == "<answer>":
+                self._to_come[context] = self._script
+            elif known is context.parent:
+                self._to_come[context] = self._to_come[known][1:] or self.stop_tokens
+            else:
+                self._to_come[context] = self._after_marker + self._to_come[known]
+        return self._to_come[context]
+
+
+def write(model, method, words, prompt="Go.", counter="writer", seed=0):
+    """Run a method, checking on the way that it never takes back what it has settled."""
+    job = Job(model, prompt, Target.parse(words), counter, random.Random(seed))
+    settled, drafts = "", []
+    for ready in steps(model.predict, [method(job)], 1):
+        assert job.settled.startswith(settled)
+        settled = job.settled
+        drafts += ready
+    assert drafts[0].text.startswith(settled)
+    return drafts[0], job

@@ -1,0 +1,75 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from ctg_lib import InputError, Request, Writer
+from ctg_lib.study.records import read_record, resume_record
+from ctg_lib.study.runs import run_requests
+
+ITEMS = [{"id": str(i), "text": "naïve\u2028🦜\n"} for i in range(3)]
+
+
+def fill(path, settings=None):
+    with resume_record(path, settings or {"seed": 0}, "test") as (finished, append):
+        for item in ITEMS[len(finished) :]:
+            append(item)
+
+
+def test_a_record_cut_at_any_byte_resumes_whole(tmp_path):
+    path = tmp_path / "run.jsonl"
+    fill(path)
+    whole = path.read_bytes()
+    for size in range(len(whole)):
+        path.write_bytes(whole[:size])
+        fill(path)
+        assert read_record(path).items == ITEMS
+
+
+def test_a_killed_process_resumes_to_the_same_texts(tmp_path, tiny_folder):
+    source, killed = tmp_path / "in.csv", tmp_path / "killed.jsonl"
+    source.write_text("prompt,words\n" + "Hi,3\n" * 40)
+    options = ["--model", tiny_folder, "--method", "truncate", "--batch-size", "1", "--device", "cpu"]
+    command = [sys.executable, "-m", "ctg_lib.cli", "write", "--input", source, "--output", killed, *options]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not (killed.exists() and killed.read_bytes().count(b"\n") > 2):
+            time.sleep(0.005)
+        process.kill()
+    assert 0 < len(read_record(killed).items) < 40
+    writer, requests = Writer(tiny_folder, method="truncate", device="cpu"), [Request("Hi", 3)] * 40
+    run_requests(writer, requests, killed)
+    whole = run_requests(writer, requests, tmp_path / "whole.jsonl")
+    assert [(i["id"], i["text"]) for i in read_record(killed).items] == [(i["id"], i["text"]) for i in whole]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda record: b"my notes", "not a run record"),
+        (lambda record: record.replace(b'"seed": 0', b'"seed": 1'), "run with seed 1, not 0"),
+        (lambda record: record.replace(b'"version": 1', b'"version": 2'), "later release"),
+        (lambda record: record.replace(b'{"id": "1"', b"{"), "line 3"),
+    ],
+)
+def test_a_refusal_leaves_the_file_alone(tmp_path, change, message):
+    path = tmp_path / "run.jsonl"
+    fill(path)
+    path.write_bytes(before := change(path.read_bytes()))
+    with pytest.raises(InputError, match=message):
+        fill(path)
+    assert path.read_bytes() == before
+
+
+def test_two_runs_cannot_share_a_record(tmp_path):
+    with resume_record(tmp_path / "run.jsonl", {}, ""), pytest.raises(InputError, match="another run"):
+        fill(tmp_path / "run.jsonl")
+
+
+def test_changed_or_repeated_items_are_refused(tmp_path, tiny_folder):
+    writer, path = Writer(tiny_folder, method="truncate"), tmp_path / "run.jsonl"
+    run_requests(writer, [Request("Hi", 2)], path)
+    with pytest.raises(InputError, match="another prompt"):
+        run_requests(writer, [Request("Bye", 2)], path)
+    with pytest.raises(InputError, match="used twice"):
+        run_requests(writer, [Request("Hi", 2, id="a")] * 2, path)

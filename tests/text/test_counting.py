@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ctg_lib import InputError, count
+from ctg_lib.text.counting import COUNTERS, Tally
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", 0),
+        ("She's my sister-in-law.", 3),
+        ("She’s my sister-in-law.", 3),
+        ("Pay $1,250.50 by 9:30.", 4),
+        ("The rain—cold and steady—fell.", 6),
+        ("The rain — cold and steady — fell.", 6),
+        ("The rain--cold--fell...again", 5),
+        ("pages 10–20", 2),
+        ("Nice work 🎉 !", 2),
+        ("ℹ️ 1️⃣ 👩‍🔬 go", 1),
+        ("## Plan\n- buy milk\n- call home", 5),
+        ("1. Wake up\r\n2) Go\r> 3. Eat", 4),
+        ("- [x] done\n---\n| a | b |", 3),
+        ("```python\nprint\n```", 1),
+        ("See [the docs](https://example.org/a_(b)) now", 4),
+        ("It was 1984. Then **it** ended", 6),
+        ("42.", 1),
+        ("我喜欢 Python 编程。", 6),
+        ("コーヒーを飲む", 7),
+        ("나는 학교에 간다", 3),
+        ("cafe\u0301\u00a0au lait", 3),
+        ("यह एक परीक्षा है।", 4),
+    ],
+)
+def test_counts_as_a_writer_does(text, words):
+    assert count(text) == words
+
+
+def test_other_counters():
+    assert count("## Plan\n- buy milk\n- call home", "whitespace") == 8
+    assert count("She's my sister-in-law.", "ifeval") == 6
+
+
+def test_misspelt_counter_gets_a_suggestion():
+    with pytest.raises(InputError, match="did you mean 'whitespace'"):
+        count("", "whitspace")
+
+
+PIECES = st.sampled_from([*"a1.-—'[]()#`我 \n\r🎉", "word", "1. ", "](x)", "```"]) | st.text(max_size=3)
+
+
+@given(st.lists(PIECES, max_size=30), st.sampled_from(list(COUNTERS)))
+def test_incremental_count_equals_the_whole(pieces, counter):
+    tally, text = Tally(counter), ""
+    for piece in pieces:
+        tally, text = tally.add(piece), text + piece
+        assert tally.words == count(text, counter)
