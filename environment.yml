@@ -5,18 +5,20 @@ channels:
 dependencies:
   - python >=3.12,<3.13
   - pip
-  - pytorch-cpu >=2.8,<3
+  - setuptools >=77
+  - pytorch-cpu >=2.11,<3
   - transformers >=5.17,<6
   - peft >=0.17,<1
   - accelerate >=1.10,<2
   - spacy >=3.8,<3.9
   - spacy-model-en_core_web_sm >=3.8,<3.9
+  - wordfreq >=3.1,<3.2
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
   - filelock >=3.16,<5
   - pydantic >=2.9,<3
   - pandas >=2.2,<4
-  - scipy >=1.13,<2
+  - scipy >=1.15,<2
   - seaborn >=0.13,<0.14
   - statsmodels >=0.14,<0.16
   - jupyter-book >=1.0,<2

@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from ctg_lib.markergen.markers import Markers
     from ctg_lib.request import Request
     from ctg_lib.result import Result
+    from ctg_lib.text.attributes.extractor import measure
     from ctg_lib.text.counting import count
     from ctg_lib.writer import Writer
 
-__all__ = ["InputError", "Landing", "Markers", "Request", "Result", "Writer", "count"]
+__all__ = ["InputError", "Landing", "Markers", "Request", "Result", "Writer", "count", "measure"]
 
 _HOMES = {
     "InputError": "errors",
@@ -22,6 +23,7 @@ _HOMES = {
     "Result": "result",
     "Writer": "writer",
     "count": "text.counting",
+    "measure": "text.attributes.extractor",
 }
 
 

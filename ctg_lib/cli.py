@@ -11,7 +11,7 @@ from ctg_lib import defaults
 from ctg_lib.errors import InputError
 from ctg_lib.request import Request
 from ctg_lib.text.counting import COUNTERS, count
-from ctg_lib.text.files import read_requests, read_text
+from ctg_lib.text.files import read_requests, read_text, read_texts
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,6 +49,16 @@ def _parser() -> argparse.ArgumentParser:
     counter.set_defaults(run=_count)
     counter.add_argument("file", help="a UTF-8 text file, or - for standard input")
 
+    measure = commands.add_parser("measure", help="measure the 40 attributes of texts", allow_abbrev=False)
+    measure.set_defaults(run=_measure)
+    measure.add_argument("file", help="a text on each line, a .csv or .jsonl with the column text, or -")
+    measure.add_argument("--json", action="store_true", help="print one JSON line for each text, not CSV")
+
+    data = commands.add_parser("data", help="manage the public data sets").add_subparsers(required=True)
+    fetch = data.add_parser("fetch", help="download data sets into CTG_DATA_DIR, or ~/.cache/ctg/data")
+    fetch.set_defaults(run=_fetch)
+    fetch.add_argument("names", nargs="*", metavar="NAME", help="such as truthfulqa (default: all)")
+
     for command in (write, counter):
         command.add_argument(
             "--counter", choices=COUNTERS, default="writer", help="what a word is (default: writer)"
@@ -58,6 +68,27 @@ def _parser() -> argparse.ArgumentParser:
 
 def _count(args: argparse.Namespace) -> None:
     print(count(read_text(args.file), args.counter))
+
+
+def _measure(args: argparse.Namespace) -> None:
+    texts = read_texts(args.file)
+
+    from ctg_lib.text.attributes.extractor import measure_each
+
+    for place, values in enumerate(measure_each(texts)):
+        if args.json:
+            print(json.dumps({"text": texts[place]} | values))
+            continue
+        if place == 0:
+            print(*values, sep=",")
+        print(*values.values(), sep=",")
+
+
+def _fetch(args: argparse.Namespace) -> None:
+    from ctg_lib.study.data import data_folder, fetch
+
+    for file in fetch(args.names):
+        print(f"{data_folder() / file.file}: {file.licence}", file=sys.stderr)
 
 
 def _requests(args: argparse.Namespace) -> list[Request]:

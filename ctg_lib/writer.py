@@ -1,6 +1,5 @@
 """The front door: a prompt, a length, a method."""
 
-import hashlib
 import random
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from ctg_lib.baselines.truncation import Truncate
 from ctg_lib.decoding.job import Job, Method
 from ctg_lib.decoding.loop import Task, steps
 from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
+from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.errors import InputError, check_choice, check_whole
 from ctg_lib.markergen.landing import Landing
 from ctg_lib.markergen.markers import Markers
@@ -95,11 +95,11 @@ class Writer:
 
     def stream(self, prompt: str, words: int | str, *, seed: int = 0) -> Iterator[str]:
         """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
-        [(job, item_seed)] = self._prepare([Request(prompt, words)], seed)
+        [(job, own_seed)] = self._prepare([Request(prompt, words)], seed)
 
         def pieces() -> Iterator[str]:
             sent = 0
-            for _ in self._run([(job, item_seed)], progress=False):
+            for _ in self._run([(job, own_seed)], progress=False):
                 if len(job.settled) > sent:
                     yield job.settled[sent:]
                     sent = len(job.settled)
@@ -115,14 +115,14 @@ class Writer:
         jobs = []
         for place, request in enumerate(checked):
             self._model = self._model or load_model(*self._source)
-            item_seed = _item_seed(seed, place, request.id)
-            job = Job(self._model, request.prompt, request.target, self._counter, random.Random(item_seed))
+            own_seed = item_seed(seed, place, request.id)
+            job = Job(self._model, request.prompt, request.target, self._counter, random.Random(own_seed))
             try:
                 job.check_fits()
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
-            jobs.append((job, item_seed))
+            jobs.append((job, own_seed))
         return jobs
 
     def _run(self, jobs: Sequence[tuple[Job, int]], progress: bool) -> Iterator[list[Result]]:
@@ -164,11 +164,3 @@ class Writer:
             inserted_tokens=job.usage.inserted,
             seconds=round(job.usage.seconds, 3),
         )
-
-
-def _item_seed(seed: int, place: int, id: str | None) -> int:
-    """An item's own seed, which `write` takes to give the same text again."""
-    if id is None and place == 0:
-        return seed
-    digest = hashlib.sha256(f"{seed}/{place if id is None else id}".encode()).digest()
-    return int.from_bytes(digest[:4])

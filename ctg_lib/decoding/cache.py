@@ -172,37 +172,23 @@ def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
     return torch.where(torch.from_numpy(visible).bool(), 0.0, -torch.inf)
 
 
-def cached_logits(network: Any, contexts: Sequence[Context]) -> Tensor:
-    """Next-token logits, (contexts, vocabulary), from one pass over the tokens not yet read."""
+def pack(
+    contexts: Sequence[Context], device: torch.device, dtype: torch.dtype
+) -> tuple[list[Context], dict[str, Any]]:
+    """The tokens not yet read, and the arguments that make a network give logits for `contexts` from them."""
     by_tree: dict[Tree, dict[Context, None]] = {}
     for context in contexts:
         # Logits are not kept, so a context that was rewound to reads its last token again.
         by_tree.setdefault(context.tree, {}).update(dict.fromkeys(_claim_slots(context) or [context]))
-
-    def on_device(numbers: list[Any]) -> Tensor:
-        return torch.tensor(numbers, device=network.device)
-
     packed: list[Context] = []
     spans = []
     for tree, tokens in by_tree.items():
         place = slice(len(packed), len(packed) + len(tokens))
-        mask = _mask(tokens, len(tree.positions)).to(network.device, network.dtype)
-        spans.append(_Span(tree, place, on_device([token.slot for token in tokens]), mask))
+        slots = torch.tensor([token.slot for token in tokens], device=device)
+        spans.append(_Span(tree, place, slots, _mask(tokens, len(tree.positions)).to(device, dtype)))
         packed += tokens
     index = {token: i for i, token in enumerate(packed)}
-    ids = on_device([[token.token for token in packed]])
-    return network(
-        input_ids=ids,
-        position_ids=on_device([[token.length - 1 for token in packed]]),
-        attention_mask=torch.ones_like(ids),  # stops the network from building a mask of its own
-        logits_to_keep=on_device([index[context] for context in contexts]),
-        use_cache=False,
-        token_trees=spans,
-    ).logits[0]
-
-
-def uncached_logits(network: Any, contexts: Sequence[Context]) -> Tensor:
-    """The same logits from a full pass for each context: slow, but right for any architecture."""
-    rows = [[prefix.token for prefix in context.lineage()] for context in contexts]
-    passes = (network(torch.tensor([row], device=network.device), use_cache=False) for row in rows)
-    return torch.stack([output.logits[0, -1].clone() for output in passes])
+    return packed, {
+        "token_trees": spans,
+        "logits_to_keep": torch.tensor([index[context] for context in contexts], device=device),
+    }

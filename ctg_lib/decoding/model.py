@@ -78,8 +78,24 @@ class Model:
     @torch.inference_mode()
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
         """Log-probabilities of the next token, (contexts, vocabulary)."""
-        logits = (cache.cached_logits if self.cached else cache.uncached_logits)(self.network, contexts)
+        if self.cached:
+            tokens, options = cache.pack(contexts, self.network.device, self.network.dtype)
+            logits = self._logits(tokens, **options)
+        else:  # a full pass for each context: slow, but right for any architecture
+            logits = torch.stack([self._logits(context.lineage())[-1].clone() for context in contexts])
         return logits.float().log_softmax(dim=-1).cpu().numpy()
+
+    def _logits(self, tokens: Sequence[Context], **options: Any) -> torch.Tensor:
+        ids, positions = torch.tensor(
+            [[(t.token, t.length - 1) for t in tokens]], device=self.network.device
+        ).unbind(-1)
+        mask = torch.ones_like(ids)  # stops the network from building one of its own
+        inputs = {"input_ids": ids, "position_ids": positions, "attention_mask": mask, "use_cache": False}
+        return self.read(tokens, **inputs, **options).logits[0]
+
+    def read(self, tokens: Sequence[Context], **inputs: Any) -> Any:
+        """One pass of the network. A subclass can steer it, token by token."""
+        return self.network(**inputs)
 
     def stop_probability(self, log_probs: np.ndarray) -> float:
         return float(np.exp(log_probs[self.stop_tokens]).sum())

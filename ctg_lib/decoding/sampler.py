@@ -1,5 +1,6 @@
 """Drawing a token. Every option is explicit, so a model's own generation settings play no part."""
 
+import hashlib
 import math
 import random
 from collections.abc import Collection
@@ -8,6 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ctg_lib.errors import InputError
+
+
+def item_seed(seed: int, place: int, id: str | None = None) -> int:
+    """An item's own seed within a batch. As the seed of a lone request, it gives the same text again."""
+    if id is None and place == 0:
+        return seed
+    digest = hashlib.sha256(f"{seed}/{place if id is None else id}".encode()).digest()
+    return int.from_bytes(digest[:4])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from ctg_lib.decoding.loop import Task, together
 from ctg_lib.markergen import scoring
 from ctg_lib.markergen.forks import Forker, Pause
 
-SHORTEST_BODY = 25  # words; a text with less before its last sentence needs no conclusion
 _SHORTEST_SENTENCE = 7
 _OVERSHOOT = 8  # a fork may run this far past the target, since a near miss can be repaired
 _REWIND = (3, 12)  # words
@@ -66,10 +65,11 @@ class Closing:
 
     def _likeliest_cues(self) -> Task[list[Draft]]:
         """Openings such as "In the end,". A model in mid-flow reaches a full stop, but not a conclusion."""
-        if self.body.words < SHORTEST_BODY or scoring.concludes(self.body.text[-200:]):
+        prompt = self.forker.job.prompt
+        if not scoring.needs_conclusion(self.body, prompt) or scoring.concludes(self.body.text[-200:]):
             return []
         gaps = ("",) if self.body.text[-1].isspace() else (" ", "\n\n")
-        cues = [gap + cue for cue in scoring.closing_cues(self.forker.job.prompt) for gap in gaps]
+        cues = [gap + cue for cue in scoring.closing_cues(prompt) for gap in gaps]
         cued = yield from together([self.forker.force(self.body, cue) for cue in cues])
         plausible = [draft for draft in cued if draft.log_prob - self.body.log_prob > _CUE_FLOOR]
         return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]

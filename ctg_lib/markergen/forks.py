@@ -1,7 +1,7 @@
 """One fork of landing: a sentence sampled from a draft, with the model's wish to stop after it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,13 @@ class Forker:
         self._sampler, self._between_words = sampler, between_words
         spellings = map(self.model.encode_continuation, _FULL_STOPS)
         self._full_stops = [tokens[0] for tokens in spellings if len(tokens) == 1]
+
+    def cooled(self, factor: float) -> "Forker":
+        return Forker(
+            self.job,
+            replace(self._sampler, temperature=factor * self._sampler.temperature),
+            self._between_words,
+        )
 
     def sentence(self, start: Draft, word_limit: float = math.inf) -> Task[Pause | None]:
         """Sample a word or more, to the next sentence end, or give None once the text passes `word_limit`."""

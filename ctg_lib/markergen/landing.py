@@ -14,7 +14,7 @@ from ctg_lib.decoding.loop import Task, together
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError, check_whole
 from ctg_lib.markergen import scoring, sections
-from ctg_lib.markergen.closing import SHORTEST_BODY, Closing
+from ctg_lib.markergen.closing import Closing
 from ctg_lib.markergen.forks import Forker, Pause
 from ctg_lib.markergen.markers import FORMS, Markers, marker_screen
 from ctg_lib.markergen.sections import Section
@@ -22,7 +22,8 @@ from ctg_lib.markergen.sections import Section
 _CLOSING_WORDS = (15, 33)  # the room that the body leaves for the ending
 _BODY_FORKS = 4
 _BODY_TRIES = 3
-_GOOD_SENTENCE = -2.7
+_BODY_COOLING = 0.7  # the body needs fluency, where the ending needs variety
+_GOOD_SENTENCE = -3.1
 _ROUNDS_FOR_A_BODY = 4
 _MIN_P = 0.05
 
@@ -95,7 +96,7 @@ class Landing:
         job, end, settled = forker.job, drafts[-1], drafts[-2:][0]
 
         def closing_after(end: Draft, ask: bool) -> Closing:
-            if ask and end.words >= SHORTEST_BODY and len(drafts) > 1:
+            if ask and scoring.needs_conclusion(end, job.prompt) and len(drafts) > 1:
                 return Closing(forker, section.ask_for_ending(job, end), asked=True)
             return Closing(forker, end)
 
@@ -122,7 +123,7 @@ def _is_finished(job: Job, pause: Pause) -> bool:
 
 def _grow(forker: Forker, start: Draft, goal: int, settle: bool = True) -> Task[list[Pause]]:
     """Add sentences until only an ending's room is left before `goal`. All but the last are settled."""
-    job, draft = forker.job, start
+    job, draft, forker = forker.job, start, forker.cooled(_BODY_COOLING)
     least_room, most_room = _CLOSING_WORDS
     body: list[Pause] = []
     while goal - draft.words > most_room and not (body and _is_finished(job, body[-1])):

@@ -53,6 +53,11 @@ def wants_summary(prompt: str) -> bool:
     return "summar" in _instruction(prompt).lower()
 
 
+def needs_conclusion(body: Draft, prompt: str) -> bool:
+    """Any story that has begun does. An answer of a sentence or so has nothing to sum up."""
+    return body.words >= (1 if wants_story(prompt) else 25)
+
+
 def closing_cues(prompt: str) -> tuple[str, ...]:
     return _STORY_CUES if wants_story(prompt) else _PROSE_CUES
 
@@ -84,7 +89,7 @@ def body_score(pause: Pause, start: Draft, prompt: str) -> float:
     """A good middle sentence is likely and new, and leaves the model with more to say."""
     new = pause.draft.text[len(start.text) :]
     winds_up = concludes(new) + pause.stop_probability + 2 * (not is_complete(pause.draft.text))
-    return 0.7 * fluency(pause.draft, start) - padding(new, start.text, prompt) - winds_up
+    return 1.3 * fluency(pause.draft, start) - padding(new, start.text, prompt) - winds_up
 
 
 def closing_flaws(pause: Pause, start: Draft, prompt: str) -> float:
@@ -96,4 +101,4 @@ def closing_score(pause: Pause, start: Draft, prompt: str) -> float:
     """A good ending is one that the model wants to stop after, and is likely and new."""
     wish = math.log(max(pause.stop_probability, 1e-6))
     formula = 0.5 * concludes(pause.draft.text[len(start.text) :])  # an ending that needs no cue is better
-    return wish + 1.5 * fluency(pause.draft, start) - closing_flaws(pause, start, prompt) - formula
+    return wish + 2.5 * fluency(pause.draft, start) - closing_flaws(pause, start, prompt) - formula

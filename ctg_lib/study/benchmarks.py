@@ -3,44 +3,32 @@
 import csv
 import json
 import math
-import os
 import random
 from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
-from ctg_lib.errors import InputError, check_choice, check_whole
+from ctg_lib.errors import check_choice, check_whole
 from ctg_lib.request import Request
+from ctg_lib.study.data import data_lines
 from ctg_lib.text.files import read_requests
 
 SAMPLES = ("sample", "long")  # model-written for this project, and shipped with it
 SPLITS = ("validation", "test")
 
 
-def data_folder() -> Path:
-    return Path(os.environ.get("CTG_DATA_DIR") or Path.home() / ".cache" / "ctg")
-
-
-def _read(name: str) -> list[str]:
-    path = data_folder() / name
-    if not path.is_file():
-        raise InputError(f"{name} is not in the data folder: set CTG_DATA_DIR to a folder that holds it")
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(file)
-
-
 def _truthfulqa() -> list[str]:
-    return [row["Question"].strip() for row in csv.DictReader(_read("truthfulqa/TruthfulQA.csv"))]
+    return [row["Question"].strip() for row in csv.DictReader(data_lines("truthfulqa/TruthfulQA.csv"))]
 
 
 def _cnn_dailymail() -> list[str]:
-    rows = map(json.loads, _read("cnn_dailymail/test-00000-of-00001.jsonl"))
+    rows = map(json.loads, data_lines("cnn_dailymail/test-00000-of-00001.jsonl"))
     return [f"{row['article']}\n\nSummarize the article above." for row in rows]
 
 
 def _hanna() -> list[str]:
     premises = dict.fromkeys(
-        row["Prompt"].strip() for row in csv.DictReader(_read("hanna/hanna_llm_stories.csv"))
+        row["Prompt"].strip() for row in csv.DictReader(data_lines("hanna/hanna_llm_stories.csv"))
     )
     return [f"Write a story from this idea: {premise}" for premise in premises]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ctg_lib.decoding.model import load_model
 from ctg_lib.markergen.markers import marker_screen
 from ctg_lib.request import Request
-from ctg_lib.study.quality import stop_probabilities, surprisal
+from ctg_lib.study.quality import stop_probabilities, surprisals
 from ctg_lib.study.records import Item, read_record, resume_record
 from ctg_lib.study.runs import run_requests
 from ctg_lib.text.counting import count
@@ -73,9 +73,9 @@ def _score(
             models = models or (load_model(model, device, dtype), load_model(scorer, device, "float32"))
             stops = stop_probabilities(models[0], request, [item["text"] for item in new.values()])
             for (name, item), stop in zip(new.items(), stops, strict=True):
-                nats, tokens = surprisal(models[1], item["text"])
+                nats = [round(value, 2) for value in surprisals(models[1], item["text"])]
                 key = {"method": name, "id": item["id"], "digest": _digest(item["text"])}
-                append(key | {"nats": nats, "scored_tokens": tokens, "plain_stop_probability": stop})
+                append(key | {"nats": nats, "plain_stop_probability": stop})
 
 
 def load_comparison(folder: str | Path) -> pd.DataFrame:

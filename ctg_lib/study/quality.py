@@ -9,13 +9,13 @@ from ctg_lib.request import Request
 
 
 @torch.inference_mode()
-def surprisal(scorer: Model, text: str) -> tuple[float, int]:
-    """The text's total negative log-probability, read without its prompt, and its number of tokens."""
+def surprisals(scorer: Model, text: str) -> list[float]:
+    """Each token's negative log-probability, with the text read without its prompt."""
     start = scorer.tokenizer.bos_token_id
     tokens = [scorer.stop_tokens[0] if start is None else start, *scorer.encode(text)][: scorer.window]
     ids = torch.tensor([tokens], device=scorer.network.device)
     logits = scorer.network(ids, use_cache=False).logits[0, :-1].float()
-    return torch.nn.functional.cross_entropy(logits, ids[0, 1:], reduction="sum").item(), len(tokens) - 1
+    return torch.nn.functional.cross_entropy(logits, ids[0, 1:], reduction="none").tolist()
 
 
 def stop_probabilities(model: Model, request: Request, texts: list[str]) -> list[float]:

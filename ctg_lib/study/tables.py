@@ -47,28 +47,44 @@ def length_table(rows: pd.DataFrame) -> pd.DataFrame:
 
 def perplexity(rows: pd.DataFrame) -> Estimate:
     """Over all the rows' tokens together."""
-    return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.scored_tokens)
+    return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats.map(sum), rows.nats.map(len))
 
 
-def perplexity_change(rows: pd.DataFrame, reference: pd.DataFrame) -> Estimate:
-    """Relative to the `reference` rows, paired by item."""
-    pairs = rows.merge(reference, on="id", suffixes=("", "_ref"))
-    columns = (pairs.nats, pairs.scored_tokens, pairs.nats_ref, pairs.scored_tokens_ref)
-    return bootstrap(lambda nats, n, ref_nats, ref_n: np.exp(nats / n - ref_nats / ref_n) - 1, *columns)
+def perplexity_change(rows: pd.DataFrame, reference: pd.DataFrame, equal_length: bool) -> Estimate:
+    """Relative to the `reference` rows, paired by item.
+
+    A text's first tokens are its most surprising, whoever wrote it. With `equal_length`, each pair is
+    compared over the tokens that both have, so that being short is not taken for being garbled.
+    """
+    pairs = rows.merge(reference, on="id")
+    totals = []
+    for ours, theirs in zip(pairs.nats_x, pairs.nats_y, strict=True):
+        shared = slice(min(len(ours), len(theirs)) if equal_length else None)
+        totals.append([sum(ours[shared]), len(ours[shared]), sum(theirs[shared]), len(theirs[shared])])
+    return bootstrap(
+        lambda nats, n, ref_nats, ref_n: np.exp(nats / n - ref_nats / ref_n) - 1, *np.transpose(totals)
+    )
 
 
 def quality_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Perplexity and the stop probability appear if the comparison was scored."""
     columns = {"Repeated 4-grams": lambda group: f"{mean(group.repetition):.1%}"}
-    free = rows[rows.method == "free"]
     if "nats" in rows:
         columns["P(stop)"] = lambda group: f"{mean(group.plain_stop_probability):.2f}"
         columns["Perplexity"] = lambda group: f"{perplexity(group):.1f}"
-        if len(free):
-            columns["Against no length"] = lambda group: (
-                "" if group.method.iloc[0] == "free" else f"{perplexity_change(group, free):+.0%}"
-            )
     return _table(rows, columns)
+
+
+def fluency_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each method's perplexity against the answers with no length given."""
+    free = rows[rows.method == "free"]
+    return _table(
+        rows[rows.method != "free"],
+        {
+            "At equal length": lambda group: f"{perplexity_change(group, free, equal_length=True):+.0%}",
+            "Whole texts": lambda group: f"{perplexity_change(group, free, equal_length=False):+.0%}",
+        },
+    )
 
 
 def cost_table(rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
         for number, cells in enumerate(rows, start=2):
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise InputError(
-                    f"{path}, row {number}: more cells than columns; quote a prompt that has a comma"
+                    f"{path}, row {number}: more cells than columns; quote a cell that has a comma"
                 )
             yield number, dict(zip(header, cells, strict=False))
     elif path.suffix.lower() == ".jsonl":
@@ -42,34 +42,56 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
             except ValueError:
                 raise InputError(f"{path}, row {number}: not JSON; put one object on each line") from None
     else:
-        raise InputError(f"cannot read prompts from {path}: save it as .csv or .jsonl")
+        raise InputError(f"cannot read rows from {path}: save it as .csv or .jsonl")
 
 
-def _request(row: Any) -> Request | None:
+def _cells(row: Any, columns: Sequence[str]) -> dict[str, Any] | None:
+    """The row under tidy names, or None if it is empty."""
     if not isinstance(row, dict):
-        raise InputError('not an object; write {"prompt": ..., "words": ...}')
-    cells = {name.strip().lower(): cell for name, cell in row.items()}
-    if not any(str(cell).strip() for cell in cells.values()):
+        raise InputError(f"not an object; write one with the keys {' and '.join(columns)}")
+    cells = {
+        name.strip().lower(): cell.strip() if isinstance(cell, str) else cell for name, cell in row.items()
+    }
+    if all(cell == "" for cell in cells.values()):
         return None
-    if missing := [name for name in ("prompt", "words") if name not in cells]:
+    if missing := [name for name in columns if name not in cells]:
         raise InputError(
-            f"no {missing[0]} among {list(row)}; name the columns prompt and words, with commas between"
+            f"no {missing[0]} among {list(row)}; name a column so, with commas between the names"
         )
-    prompt = cells["prompt"].strip() if isinstance(cells["prompt"], str) else cells["prompt"]
-    return Request(prompt, cells["words"], str(cells.get("id", "")).strip() or None)
+    return cells
 
 
-def read_requests(source: str | Path) -> list[Request]:
-    """The requests of a CSV or JSON Lines file with the columns prompt, words and, if you like, id."""
-    requests: list[Request] = []
+def _read_table[T](
+    source: str | Path, columns: Sequence[str], convert: Callable[[dict[str, Any]], T]
+) -> list[T]:
+    items = []
     try:
         for number, row in _rows(Path(source)):
             try:
-                requests += filter(None, [_request(row)])
+                items += [convert(cells)] if (cells := _cells(row, columns)) else []
             except InputError as error:
                 raise InputError(f"{source}, row {number}: {error}") from None
     except csv.Error as error:
         raise InputError(f"{source} is not well-formed CSV ({error}): check its quotes") from None
-    if not requests:
-        raise InputError(f"{source} has no rows: add a prompt and its words under the header")
-    return requests
+    if not items:
+        raise InputError(f"{source} has no rows: add some under the header")
+    return items
+
+
+def read_requests(source: str | Path) -> list[Request]:
+    """The requests of a CSV or JSON Lines file with the columns prompt, words and, if you like, id."""
+
+    def request(cells: dict[str, Any]) -> Request:
+        name = cells.get("id")
+        return Request(cells["prompt"], cells["words"], None if name in (None, "") else str(name))
+
+    return _read_table(source, ("prompt", "words"), request)
+
+
+def read_texts(source: str | Path) -> list[str]:
+    """The column `text` of a CSV or JSON Lines file, or the lines of any other file that are not blank."""
+    if Path(source).suffix.lower() in (".csv", ".jsonl"):
+        return _read_table(source, ("text",), lambda cells: cells["text"])
+    if Path(source).suffix.lower() in (".tsv", ".json", ".xlsx"):
+        raise InputError(f"cannot read texts from {source}: save it as .txt, .csv or .jsonl")
+    return [line.strip() for line in read_text(source).split("\n") if line.strip()]

@@ -31,3 +31,13 @@ def is_balanced(text: str) -> bool:
 def is_complete(text: str) -> bool:
     """Whether the text could stop here without a cut sentence or an open quotation."""
     return ends_sentence(text) and is_balanced(text)
+
+
+def split_sentences(paragraph: str) -> list[str]:
+    """Split at spaces that follow a complete sentence. A quotation stays in one piece."""
+    sentences, start = [], 0
+    for gap in regex.finditer(r"""(?<=[.!?"'”’)]) +(?!\p{Ll})""", paragraph):
+        if is_complete(paragraph[start : gap.start()]):
+            sentences.append(paragraph[start : gap.start()])
+            start = gap.end()
+    return [*sentences, paragraph[start:]] if paragraph[start:] else sentences

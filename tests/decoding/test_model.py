@@ -11,7 +11,7 @@ from ctg_lib.decoding import int8
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import choose_device, choose_dtype, load_model
 from ctg_lib.study.benchmarks import load_requests
-from ctg_lib.study.quality import surprisal
+from ctg_lib.study.quality import surprisals
 from tests.models import FAMILIES, REAL_MODEL, Scripted, tiny_model, write
 
 
@@ -28,11 +28,9 @@ def test_int8_stays_close_and_ignores_its_neighbours(family):
 
 def test_int8_perplexity_is_within_7_percent():
     text = " ".join(request.prompt for request in load_requests("sample", 12))
-    (exact, tokens), (fast, _) = (
-        surprisal(load_model(REAL_MODEL, "cpu", d), text) for d in ("float32", "int8")
-    )
+    exact, fast = (np.mean(surprisals(load_model(REAL_MODEL, "cpu", d), text)) for d in ("float32", "int8"))
     assert exact != fast
-    assert math.exp((fast - exact) / tokens) < 1.07
+    assert math.exp(fast - exact) < 1.07
 
 
 @pytest.mark.parametrize(("supported", "dtype"), [(True, "int8"), (False, "float32")])

@@ -10,7 +10,7 @@ from ctg_lib import InputError, Request, Writer
 from ctg_lib.study import tables
 from ctg_lib.study.benchmarks import load_benchmark, load_requests
 from ctg_lib.study.comparison import compare
-from ctg_lib.study.quality import surprisal
+from ctg_lib.study.quality import surprisals
 from ctg_lib.study.reading import labelled, write_sheet
 from ctg_lib.study.statistics import mean, proportion
 from tests.models import END, tiny_model, tiny_network
@@ -23,7 +23,7 @@ def test_a_comparison_is_scored_resumed_and_read_blind(tmp_path, tiny_folder):
     rows = compare(writers, requests, tmp_path / "run", scorer=tiny_folder)
     pd.testing.assert_frame_equal(rows[rows.id == "a"].reset_index(drop=True), first)
     assert len(rows) == 4
-    assert tables.quality_table(rows).loc["Hard truncation", "Against no length"].endswith("]")
+    assert tables.fluency_table(rows).loc["Hard truncation", "Whole texts"].endswith("]")
 
     write_sheet(rows, requests[:1], tmp_path / "sheet")
     sheet = [json.loads(line) for line in (tmp_path / "sheet").read_bytes().splitlines()]
@@ -36,17 +36,21 @@ def test_a_comparison_is_scored_resumed_and_read_blind(tmp_path, tiny_folder):
 def test_surprisal_equals_the_networks_own_loss():
     model = tiny_model()
     ids = torch.tensor([[END, *model.encode("Hello")]])
-    assert surprisal(model, "Hello") == (
-        pytest.approx(5 * tiny_network("llama")(ids, labels=ids).loss.item()),
-        5,
-    )
+    loss = tiny_network("llama")(ids, labels=ids).loss.item()
+    assert sum(surprisals(model, "Hello")) == pytest.approx(5 * loss)
 
 
 def test_perplexity_pools_tokens_and_pairs_items():
-    rows = pd.DataFrame({"id": ["a", "b"], "nats": [1.0, 9.0], "scored_tokens": [1, 3]})
+    rows = pd.DataFrame({"id": ["a", "b"], "nats": [[1.0], [3.0, 3.0, 3.0]]})
     assert tables.perplexity(rows).value == pytest.approx(math.exp(2.5))
-    doubled = rows.assign(nats=rows.nats + rows.scored_tokens * math.log(2))[::-1]
-    assert tuple(tables.perplexity_change(doubled, rows)) == pytest.approx((1, 1, 1))
+    doubled = rows.assign(nats=[[nat + math.log(2) for nat in nats] for nats in rows.nats])[::-1]
+    assert tuple(tables.perplexity_change(doubled, rows, equal_length=False)) == pytest.approx((1, 1, 1))
+
+
+def test_at_equal_length_a_text_is_as_fluent_as_its_own_beginning():
+    whole, start = (pd.DataFrame({"id": ["a"], "nats": [nats]}) for nats in ([4.0, 2.0, 0.0], [4.0, 2.0]))
+    assert tables.perplexity_change(start, whole, equal_length=True).value == 0
+    assert tables.perplexity_change(start, whole, equal_length=False).value == pytest.approx(math.e - 1)
 
 
 def test_intervals():

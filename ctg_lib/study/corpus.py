@@ -1,0 +1,80 @@
+"""Short, complete texts in seeded train, validation and test splits, with their attributes."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+import pandas as pd
+import regex
+
+from ctg_lib.storage import write_whole
+from ctg_lib.study.data import cache_folder
+from ctg_lib.study.sources import SOURCES
+from ctg_lib.text.attributes.extractor import extractor_versions, measure
+from ctg_lib.text.counting import count
+from ctg_lib.text.sentences import is_complete, split_sentences
+
+SHORTEST, LONGEST = 4, 70  # words; 70 is nearly always within the paper's 100 tokens
+HELD_OUT = 0.05  # of the documents, for validation and again for test
+SINGLE_SENTENCES = 0.3  # the share kept of sources that have nothing longer, which would swamp the paragraphs
+
+_SENTENCE_SOURCES = {"wikipedia", "fool_me_twice", "disfl_qa"}
+_NOT_PROSE = regex.compile(
+    r"""https?:|www\.|\.(?:com|org|net)\b|@|[|{}<>\[\]\\_\ufffd]
+    | \d{3}\)?[ .-]?\d{3}[ .-]?\d{4} | \b0\d{2,4}[ -]?\d{3,4}[ -]?\d{3,4}           # telephone numbers
+    | \b\d+\ (?:\p{Lu}[\w.]*\ )+(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Drive|Lane)\b    # street addresses
+    | \ [,.?] | (?:\b\p{Lu}{2,}\W+){4}                                                # stray spaces, shouting
+    """,
+    regex.VERBOSE,
+)
+
+
+def _draw(*keys: object) -> float:
+    """A number in [0, 1) fixed by the keys, so that adding a source moves no other text."""
+    return int.from_bytes(hashlib.sha256(repr(keys).encode()).digest()[:6]) / 2**48
+
+
+def passages(paragraph: str) -> Iterator[str]:
+    """Runs of whole sentences, of up to `LONGEST` words. The paper cuts at 100 tokens instead."""
+    run: list[str] = []
+    for sentence in [*split_sentences(" ".join(paragraph.split())), ""]:
+        usable = is_complete(sentence) and count(sentence) <= LONGEST and not _NOT_PROSE.search(sentence)
+        if run and not (usable and count(" ".join([*run, sentence])) <= LONGEST):
+            text, run = " ".join(run), []
+            if count(text) >= SHORTEST and regex.match(r"""["“‘']?[\p{Lu}\d]""", text):
+                yield text
+        if usable:
+            run.append(sentence)
+
+
+def split_texts(texts: Iterable[tuple[str, str, str]], seed: int = 0) -> pd.DataFrame:
+    """Shuffle (source, document, text) triples, drop repeated texts, and put each document in one split."""
+    rows: dict[str, dict[str, str]] = {}
+    for source, document, text in texts:
+        draw = _draw(seed, source, document)
+        split = "test" if draw < HELD_OUT else "validation" if draw < 2 * HELD_OUT else "train"
+        key = hashlib.sha256(regex.sub(r"\W+", "", text.casefold()).encode()).hexdigest()[:16]
+        rows.setdefault(key, {"id": key, "source": source, "split": split, "text": text})
+    shuffled = sorted(rows.values(), key=lambda row: _draw(seed, row["id"]))
+    return pd.DataFrame(shuffled, columns=["id", "source", "split", "text"])
+
+
+def public_corpus(seed: int = 0) -> pd.DataFrame:
+    """The corpus from the fetched public data: columns id, source, split and text."""
+    texts = (
+        (source, document, text)
+        for source, read in SOURCES.items()
+        for document, paragraph in read()
+        for text in passages(paragraph)
+        if source not in _SENTENCE_SOURCES or len(split_sentences(text)) > 1 or _draw(text) < SINGLE_SENTENCES
+    )
+    return split_texts(texts, seed)
+
+
+def measure_cached(texts: Sequence[str]) -> pd.DataFrame:
+    """As `measure`, but kept on disk for as long as the texts and the extractor stay the same."""
+    key = hashlib.sha256(json.dumps([extractor_versions(), list(texts)]).encode()).hexdigest()[:24]
+    path = cache_folder() / "attributes" / f"{key}.csv"
+    if not path.exists():
+        write_whole(path, measure(list(texts)).to_csv(index=False).encode())
+    return pd.read_csv(path, float_precision="round_trip")

@@ -1,0 +1,1 @@
+"""The 40 linguistic attributes of LingGen, from one spaCy pass."""
