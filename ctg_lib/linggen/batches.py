@@ -1,0 +1,52 @@
+"""Training texts as padded batches of similar length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ctg_lib.errors import InputError
+from ctg_lib.linggen.network import StyledNetwork
+
+IGNORED = -100
+_BATCHES_IN_A_BUCKET = 50
+
+
+@dataclass(frozen=True)
+class Examples:
+    tokens: list[list[int]]  # each from its start token to its end token
+    values: np.ndarray  # (texts, attributes), as z-scores
+
+    @classmethod
+    def prepare(cls, network: StyledNetwork, rows: pd.DataFrame) -> "Examples":
+        """Texts over the token limit are left out, since a cut text no longer has its measured attributes."""
+        tokens = [network.encode_text(text) for text in rows.text]
+        fits = [place for place, text in enumerate(tokens) if len(text) <= network.architecture.max_tokens]
+        if not fits:
+            raise InputError(
+                f"a split has no text within {network.architecture.max_tokens} tokens: add shorter ones"
+            )
+        values = network.scaler.z_scores(rows)[fits]
+        if not np.isfinite(values).all():
+            raise InputError("an attribute has a missing value: fill or drop those rows")
+        return cls([[network.start_token, *tokens[place], network.end_token] for place in fits], values)
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[list[int]]:
+        """One epoch. Sorting within shuffled buckets saves padding, and still mixes the batches each time."""
+        order, bucket = rng.permutation(len(self.tokens)).tolist(), size * _BATCHES_IN_A_BUCKET
+        for start in range(0, len(order), bucket):
+            order[start : start + bucket] = sorted(
+                order[start : start + bucket], key=lambda i: len(self.tokens[i])
+            )
+        return [order[start : start + size] for start in rng.permutation(range(0, len(order), size))]
+
+    def tensors(self, places: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
+        """Inputs, labels and values. Padding is ignored by place, because its token may be the end token."""
+        texts = [torch.tensor(self.tokens[place]) for place in places]
+        pad = torch.nn.utils.rnn.pad_sequence
+        inputs = pad([text[:-1] for text in texts], batch_first=True)
+        labels = pad([text[1:] for text in texts], batch_first=True, padding_value=IGNORED)
+        return inputs, labels, torch.tensor(self.values[list(places)], dtype=torch.float32)

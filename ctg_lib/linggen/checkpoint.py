@@ -1,0 +1,62 @@
+"""Checkpoints: a folder with linggen.json and weights.safetensors. Nothing is pickled."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from ctg_lib.errors import InputError
+from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.settings import Architecture
+from ctg_lib.storage import write_whole
+
+FORMAT, VERSION = "ctg-linggen", 1
+DESCRIPTION, WEIGHTS = "linggen.json", "weights.safetensors"
+
+
+def save_checkpoint(network: StyledNetwork, folder: Path, training: Mapping[str, Any]) -> None:
+    """The description is written last, so a folder that has one is whole."""
+    description = {
+        "format": FORMAT,
+        "version": VERSION,
+        "architecture": asdict(network.architecture),
+        "start_token": network.start_token,
+        "scaler": asdict(network.scaler),
+        "training": training,
+    }
+    write_whole(folder / WEIGHTS, save(network.learnt_state()))
+    write_whole(folder / DESCRIPTION, json.dumps(description, indent=1).encode())
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    try:
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+    except (OSError, ValueError):
+        raise InputError(
+            f"{folder} has no readable {DESCRIPTION}: name a finished training's folder"
+        ) from None
+    if description["version"] > VERSION:
+        raise InputError(
+            f"{folder} is in format {description['version']}, from a later release: upgrade ctg_lib"
+        )
+    return description
+
+
+def load_checkpoint(folder: str | Path) -> StyledNetwork:
+    description = read_description(Path(folder))
+    try:
+        weights = load_file(Path(folder, WEIGHTS))
+    except (OSError, SafetensorError):
+        raise InputError(f"{folder} has no readable {WEIGHTS}: copy the whole folder again") from None
+    network = StyledNetwork(Architecture(**description["architecture"]), Scaler(**description["scaler"]))
+    network.start_token = description["start_token"]
+    expected = {name: tensor.shape for name, tensor in network.learnt_state().items()}
+    if {name: tensor.shape for name, tensor in weights.items()} != expected:
+        raise InputError(f"the weights in {folder} do not fit its {DESCRIPTION}: copy the whole folder again")
+    network.load_state_dict(weights, strict=False)
+    return network.eval()

@@ -1,0 +1,95 @@
+"""A causal model with LoRA, an attribute encoder, and the place where the encoder's vector goes in."""
+
+import warnings
+from typing import Any
+
+import peft
+import torch
+from torch import Tensor, nn
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from ctg_lib.decoding.model import loading
+from ctg_lib.linggen.encoder import AttributeEncoder
+from ctg_lib.linggen.feedback import Feedback
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.settings import Architecture
+
+
+class StyledNetwork(nn.Module):
+    def __init__(self, architecture: Architecture, scaler: Scaler) -> None:
+        super().__init__()
+        self.architecture, self.scaler = architecture, scaler
+        with loading(architecture.base):
+            options = {"trust_remote_code": False}
+            self.base = AutoModelForCausalLM.from_pretrained(architecture.base, dtype="float32", **options)
+            self.tokenizer = AutoTokenizer.from_pretrained(architecture.base, **options)
+        bos, self.end_token = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        self.start_token: int = self.end_token if bos is None else bos
+
+        lora = peft.LoraConfig(
+            r=architecture.lora_rank,
+            lora_alpha=architecture.lora_alpha,
+            target_modules=architecture.lora_targets,
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it for GPT-2, and says so
+            peft.inject_adapter_in_model(lora, self.base)
+
+        # Read from the layers, because OPT-350M's embeddings are narrower than its hidden size.
+        input_width = self.base.get_input_embeddings().embedding_dim
+        vocabulary, output_width = self.base.get_output_embeddings().weight.shape
+        width = {"outputs": output_width, "logits": vocabulary}.get(architecture.injection, input_width)
+        self.encoder = AttributeEncoder(len(scaler.names), architecture.encoder_width, width)
+        self.feedback = (
+            Feedback(vocabulary, scaler.mean, scaler.deviation, (input_width, output_width))
+            if architecture.feedback
+            else None
+        )
+
+    def encode_text(self, text: str) -> list[int]:
+        """With a space in front, so that the first word is tokenised as all the others are."""
+        return self.tokenizer.encode(
+            " " + text, add_special_tokens=False, split_special_tokens=True, verbose=False
+        )
+
+    def learnt_state(self) -> dict[str, Tensor]:
+        """All but the base model's own weights."""
+        state = self.state_dict()
+        return {name: state[name] for name in state if not name.startswith("base.") or "lora_" in name}
+
+    def forward(self, ids: Tensor, values: Tensor, visible: Tensor) -> Tensor:
+        """Logits for right-padded `ids`, from the start token on. The others are (batch, attributes)."""
+        batch, length = ids.shape
+        positions = torch.arange(length, device=ids.device).expand(batch, length)
+        for_text = (self.encoder(values, visible), values, visible)
+        control, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
+        progress = self.feedback.progress(ids) if self.feedback else None
+        return self.steer(ids, positions, control, values, visible, progress, use_cache=False).logits
+
+    def steer(
+        self,
+        input_ids: Tensor,
+        position_ids: Tensor,
+        control: Tensor,
+        values: Tensor,
+        visible: Tensor,
+        progress: Tensor | None,
+        **options: Any,
+    ) -> Any:
+        """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets."""
+        injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
+        embeddings = self.base.get_input_embeddings()(input_ids)
+        at_head = control if injection == "outputs" else torch.zeros_like(control[..., :1])
+        if injection == "bos":  # by position, since the start token is often the end token too
+            embeddings = embeddings + control * (position_ids == 0)[..., None]
+        elif injection == "inputs":
+            embeddings = embeddings + control
+        if self.feedback:
+            for_input, for_head = self.feedback(values, visible, progress)
+            embeddings, at_head = embeddings + for_input, at_head + for_head
+        head = self.base.get_output_embeddings()
+        with head.register_forward_pre_hook(lambda _, inputs: inputs[0] + at_head[:, kept]):
+            output = self.base(inputs_embeds=embeddings, position_ids=position_ids, **options)
+        if injection == "logits":
+            output.logits = output.logits + control[:, kept]
+        return output

@@ -1,0 +1,47 @@
+"""The training set's statistics, which turn raw units into z-scores."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ctg_lib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Scaler:
+    names: list[str]
+    mean: list[float]
+    deviation: list[float]
+    low: list[float]
+    high: list[float]
+    is_count: list[bool]
+
+    @classmethod
+    def fit(cls, attributes: pd.DataFrame) -> "Scaler":
+        values = attributes.apply(pd.to_numeric, errors="coerce").astype(float)
+        if bad := [name for name in values if not np.isfinite(values[name]).all()]:
+            raise InputError(
+                f"the attribute {bad[0]} has a missing or non-numeric value: fill or drop those rows"
+            )
+        if constant := [name for name in values if values[name].nunique() == 1]:
+            warnings.warn(
+                f"these never vary in training, and cannot be learnt: {', '.join(constant)}", stacklevel=2
+            )
+        deviation = values.std(ddof=0).mask(values.nunique() == 1, 1.0)
+        columns = (values.mean(), deviation, values.min(), values.max(), (values % 1 == 0).all())
+        return cls(list(values), *(column.tolist() for column in columns))
+
+    def z_scores(self, attributes: pd.DataFrame) -> np.ndarray:
+        """(rows, attributes) in the scaler's order, with NaN for whatever the frame lacks."""
+        return (attributes.reindex(columns=self.names).to_numpy(float) - self.mean) / self.deviation
+
+    def squared_errors(self, targets: pd.DataFrame, achieved: pd.DataFrame, floor: bool = True) -> np.ndarray:
+        """NaN where there is no target. With `floor`, a count is scaled by at least 1.
+
+        Without it, this is the paper's measure, in which one stray law entity can outweigh all else.
+        """
+        errors = self.z_scores(achieved) - self.z_scores(targets)
+        shrink = np.where(self.is_count, np.minimum(self.deviation, 1), 1) if floor else 1
+        return (errors * shrink) ** 2

@@ -1,0 +1,161 @@
+"""Training LingGen: next-token cross-entropy, given a masked view of each text's own attributes."""
+
+import hashlib
+import math
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from ctg_lib.errors import InputError
+from ctg_lib.linggen import checkpoint, resuming
+from ctg_lib.linggen.batches import IGNORED, Examples
+from ctg_lib.linggen.feedback import fit_increments
+from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.resuming import Progress
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.settings import Recipe
+from ctg_lib.text.attributes.extractor import extractor_versions
+
+_WARM_UP_STEPS = 30
+_VALIDATION_TEXTS = 256
+
+
+def train(
+    training: pd.DataFrame,
+    validation: pd.DataFrame,
+    folder: str | Path,
+    recipe: Recipe,
+    *,
+    mixed_precision: bool = False,
+    gradient_checkpointing: bool = False,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Train, or resume, into `folder`, and return the learning curve. The best validation step is kept.
+
+    Each frame has the column `text`, and every other column is an attribute to control.
+    `mixed_precision` is bfloat16, on a GPU or on a CPU that has it.
+    """
+    folder = Path(folder)
+    digest = hashlib.sha256(
+        (training.to_csv(index=False) + validation.to_csv(index=False)).encode()
+    ).hexdigest()
+    run = {
+        "settings": asdict(recipe),
+        "data": digest[:16],
+        "precision": "mixed" if mixed_precision else "full",
+    }
+    if not (folder / checkpoint.DESCRIPTION).exists():
+        trainer = _Trainer(training, validation, recipe, mixed_precision, gradient_checkpointing)
+        trainer.fit(folder, run, progress)
+    finished = checkpoint.read_description(folder)["training"]
+    resuming.check_same_run(folder, finished, run)
+    return pd.DataFrame(finished["curve"])
+
+
+class _Trainer:
+    def __init__(
+        self,
+        training: pd.DataFrame,
+        validation: pd.DataFrame,
+        recipe: Recipe,
+        mixed: bool,
+        checkpointing: bool,
+    ) -> None:
+        self.recipe, self.mixed, self.accelerator = recipe, mixed, Accelerator()
+        torch.manual_seed(recipe.seed)
+        self.network = StyledNetwork(recipe.architecture, Scaler.fit(training.drop(columns="text")))
+        self.training = Examples.prepare(self.network, training)
+        self.validation = Examples.prepare(self.network, validation.head(_VALIDATION_TEXTS))
+        if checkpointing:
+            self.network.base.gradient_checkpointing_enable({"use_reentrant": False})
+        self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        optimizer = torch.optim.AdamW(self.parameters, recipe.learning_rate)
+        self.prepared, self.optimizer = self.accelerator.prepare(self.network, optimizer)
+
+    def fit(self, folder: Path, run: dict[str, Any], show_progress: bool) -> None:
+        recipe = self.recipe
+        state = Progress.resume(folder, run, self.network, self.optimizer)
+        if state.step == 0:
+            self._fit_feedback()
+        order = np.random.default_rng(recipe.seed)
+        batches = [
+            batch for _ in range(recipe.epochs) for batch in self.training.batches(recipe.batch_size, order)
+        ]
+
+        def share_done() -> float:
+            return max(state.step / len(batches), state.seconds / 60 / (recipe.minutes or math.inf))
+
+        losses = []
+        with tqdm(total=1, bar_format="{l_bar}{bar}{elapsed}{postfix}", disable=not show_progress) as bar:
+            while share_done() < 1:
+                start = time.perf_counter()
+                losses.append(self._step(batches[state.step], state.step, share_done()))
+                state.step, state.seconds = state.step + 1, state.seconds + time.perf_counter() - start
+                if state.step % recipe.validate_every == 0 or share_done() >= 1:
+                    state.add_point(self.network, float(np.mean(losses)), self._validate())
+                    state.save(folder, self.network, self.optimizer)
+                    bar.set_postfix(validation_loss=state.curve[-1]["validation_loss"])
+                    losses = []
+                bar.update(min(share_done(), 1) - bar.n)
+        self.network.load_state_dict(state.best, strict=False)
+        facts = {"texts": len(self.training.tokens), "extractor": extractor_versions(), "curve": state.curve}
+        checkpoint.save_checkpoint(self.network, folder, run | facts)
+        (folder / resuming.FILE).unlink()
+
+    def _fit_feedback(self) -> None:
+        if feedback := self.network.feedback:
+            scaler, vocabulary = self.network.scaler, range(len(feedback.increments))
+            # Behind a letter, since SentencePiece drops the space of a token that stands first.
+            anchor = self.network.encode_text("a")
+            pairs = self.network.tokenizer.batch_decode([anchor, *([*anchor, token] for token in vocabulary)])
+            pieces = [pair[len(pairs[0]) :] for pair in pairs[1:]]
+            pieces[self.network.start_token] = ""
+            texts = [text[1:-1] for text in self.training.tokens]
+            feedback.track(
+                fit_increments(pieces, texts, self.training.values * scaler.deviation + scaler.mean)
+            )
+
+    def _loss(self, examples: Examples, places: list[int], rng: np.random.Generator) -> tuple[Tensor, int]:
+        """The mean over the batch's tokens, and their number."""
+        device = self.accelerator.device
+        inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(places))
+        visible = torch.from_numpy(self.recipe.masking.visible(len(places), values.shape[1], rng)).to(device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.mixed):
+            logits = self.prepared(inputs, values, visible)
+            loss = torch.nn.functional.cross_entropy(
+                logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED
+            )
+        return loss, int((labels != IGNORED).sum())
+
+    def _step(self, places: list[int], step: int, share_done: float) -> float:
+        """All its randomness comes from the step's number, so a resumed run equals an unbroken one."""
+        rng = np.random.default_rng([self.recipe.seed, step])
+        torch.manual_seed(int(rng.integers(2**31)))
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.recipe.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - share_done)
+        self.network.train()
+        loss, _ = self._loss(self.training, places, rng)
+        if not loss.isfinite():
+            raise InputError(f"training diverged at step {step}: lower the learning rate, in a new folder")
+        self.accelerator.backward(loss)
+        self.accelerator.clip_grad_norm_(self.parameters, 1.0)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.item()
+
+    @torch.no_grad()
+    def _validate(self) -> float:
+        """Loss for each token, under the same masks every time."""
+        self.network.eval()
+        rng = np.random.default_rng(self.recipe.seed)
+        batches = self.validation.batches(self.recipe.batch_size, rng)
+        losses, tokens = zip(*(self._loss(self.validation, places, rng) for places in batches), strict=True)
+        return float(np.average([loss.item() for loss in losses], weights=tokens))

@@ -1,0 +1,112 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from ctg_lib import InputError, count
+from ctg_lib.linggen import training
+from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
+from ctg_lib.linggen.generation import LingGen
+from ctg_lib.linggen.masking import Masking
+from ctg_lib.linggen.settings import Architecture, Recipe
+from ctg_lib.linggen.training import train
+
+
+def recipe(base, **options):
+    architecture = Architecture(base, feedback=True, encoder_width=10, lora_rank=4, max_tokens=24)
+    return Recipe(architecture, Masking("none", sparse_share=0.5), learning_rate=0.01, **options)
+
+
+@pytest.fixture(scope="module")
+def trained(bases, toy_corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    train(*toy_corpus, folder, recipe(bases["llama"], epochs=15, validate_every=100), progress=False)
+    return folder
+
+
+def test_length_and_an_added_attribute_are_controlled(trained):
+    requests = [{"total_words": n, "uses_b": b} for n in (2, 4, 7) for b in (0, 1)]
+    results = LingGen.from_pretrained(trained).generate_many(requests, candidates=1, temperature=0)
+    assert [result.text for result in results] == [
+        " ".join("ab"[r["uses_b"]] * r["total_words"]) for r in requests
+    ]
+    assert [result.achieved for result in results] == [{"total_words": r["total_words"]} for r in requests]
+
+
+def test_candidates_are_chosen_by_measurement_and_seeded(trained):
+    linggen = LingGen.from_pretrained(trained, extra={"uses_b": lambda doc: "b" in doc.text})
+    one, many = (
+        linggen.generate_many([{"total_words": 5, "uses_b": 1}] * 8, candidates=k, temperature=2)
+        for k in (1, 24)
+    )
+    assert sum(abs(count(r.text) - 5) for r in many) < sum(abs(count(r.text) - 5) for r in one)
+    assert (
+        linggen.generate(total_words=5, uses_b=1, candidates=24, temperature=2, seed=many[3].seed) == many[3]
+    )
+    assert many[3].achieved["uses_b"] == 1
+
+
+def test_a_checkpoint_gives_equal_logits_in_a_new_process(trained):
+    call = "(torch.tensor([[256, 3, 4]]), torch.ones(1, 2), torch.ones(1, 2).bool())[0, -1].tolist()"
+    imports = "import sys, torch; from ctg_lib.linggen.checkpoint import load_checkpoint"
+    program = f"{imports}; print(load_checkpoint(sys.argv[1]){call})"
+    printed = subprocess.run([sys.executable, "-c", program, trained], capture_output=True, check=True).stdout
+    assert json.loads(printed) == eval(
+        f"network{call}", {"network": load_checkpoint(trained), "torch": torch}
+    )
+
+
+@pytest.mark.parametrize("missing", [WEIGHTS, DESCRIPTION])
+def test_half_a_checkpoint_is_an_error(trained, tmp_path, missing):
+    (shutil.copytree(trained, tmp_path / "copy") / missing).unlink()
+    with pytest.raises(InputError, match=missing):
+        load_checkpoint(tmp_path / "copy")
+
+
+def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path, monkeypatch):
+    short, step = recipe(bases["gpt2"], epochs=1, validate_every=5), training._Trainer._step
+    train(*toy_corpus, tmp_path / "whole", short, progress=False)
+    steps = []
+
+    def interrupted(self, places, number, share):
+        steps.append(number)
+        if len(steps) == 13:
+            raise KeyboardInterrupt
+        return step(self, places, number, share)
+
+    monkeypatch.setattr(training._Trainer, "_step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(*toy_corpus, tmp_path / "broken", short, progress=False)
+    for folder in ("broken", "whole"):
+        with pytest.raises(InputError, match="other settings"):
+            train(*toy_corpus, tmp_path / folder, replace(short, seed=1), progress=False)
+    train(*toy_corpus, tmp_path / "broken", short, progress=False)
+    assert steps == [*range(13), *range(10, 23)]
+    torch.testing.assert_close(*(load_file(tmp_path / folder / WEIGHTS) for folder in ("broken", "whole")))
+
+
+def test_the_best_validation_step_is_kept(bases, toy_corpus, tmp_path, monkeypatch):
+    losses, weights = [3.0, 1.0, 2.0], []
+
+    def validate(self):
+        weights.append(
+            {name: tensor.to("cpu", copy=True) for name, tensor in self.network.learnt_state().items()}
+        )
+        return losses[len(weights) - 1]
+
+    monkeypatch.setattr(training._Trainer, "_validate", validate)
+    curve = train(*toy_corpus, tmp_path, recipe(bases["opt"], epochs=1, validate_every=10), progress=False)
+    assert list(curve.validation_loss) == losses
+    torch.testing.assert_close(load_file(tmp_path / WEIGHTS), weights[1])
+
+
+def test_mixed_precision_with_gradient_checkpointing_learns(bases, toy_corpus, tmp_path):
+    options = {"mixed_precision": True, "gradient_checkpointing": True, "progress": False}
+    curve = train(*toy_corpus, tmp_path, recipe(bases["llama"], epochs=1, validate_every=5), **options)
+    assert curve.validation_loss.iloc[-1] < 0.8 * curve.validation_loss.iloc[0]
+    assert load_checkpoint(tmp_path).encoder.projection.weight.any()
