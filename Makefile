@@ -1,0 +1,29 @@
+# The same steps without make are in book/manual/install.md.
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
+ENV := .conda
+RUN := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
+
+.PHONY: book test lint env
+
+book: env
+	$(RUN) python tools/build_book.py
+
+test: env
+	$(RUN) python -m pytest
+
+lint: env
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+env: $(ENV)/.installed
+
+$(ENV)/.created: environment.yml
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first. Miniforge has the last two: https://conda-forge.org/download/" >&2; exit 1; }
+	rm -rf $(ENV)
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(ENV)" --file environment.yml
+	touch $@
+
+$(ENV)/.installed: $(ENV)/.created pyproject.toml
+	$(RUN) python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
