@@ -111,7 +111,7 @@ class Writer:
     ) -> list[tuple[Job, int]]:
         """Check every request before the first token is written."""
         check_whole("seed", seed, minimum=0)
-        checked = [request if isinstance(request, Request) else Request(*request) for request in requests]
+        checked = [_as_request(request) for request in requests]
         jobs = []
         for place, request in enumerate(checked):
             self._model = self._model or load_model(*self._source)
@@ -164,3 +164,13 @@ class Writer:
             inserted_tokens=job.usage.inserted,
             seconds=round(job.usage.seconds, 3),
         )
+
+
+def _as_request(item: object) -> Request:
+    if isinstance(item, tuple | list) and len(item) == 2:
+        return Request(*item)
+    if not isinstance(item, Request):
+        raise InputError(
+            f"each request must be a (prompt, words) pair or a Request, not {type(item).__name__}"
+        )
+    return item

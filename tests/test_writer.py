@@ -43,6 +43,7 @@ def test_display_highlights_markers_and_escapes_text(monkeypatch):
     [
         (("Hi", 0), "whole"),
         ((" ", 5), "empty"),
+        ("Hi", "pair"),
         (("Hi", 5000), "item 2.*context window"),
         (("a" * 3000, 5), "window"),
     ],

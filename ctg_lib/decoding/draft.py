@@ -8,7 +8,7 @@ import regex
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import Model
 from ctg_lib.result import Marker
-from ctg_lib.text.counting import UNSPACED, Tally
+from ctg_lib.text.counting import UNSPACED, Tally, ends_in_list_number
 
 type Ending = Literal["model", "landed", "cut", "limit"]
 
@@ -98,7 +98,7 @@ class Draft:
 
     def ends_word(self, following: "Draft") -> bool:
         """Whether `following`, one token later, proves that the last word and its punctuation are over."""
-        if self.undecoded or self.withheld or not self.text:
+        if self.undecoded or self.withheld or not self.text or ends_in_list_number(self.text):
             return False
         if following.undecoded:
             return self.is_unspaced or self.model.decode(following.undecoded)[:1].isspace()

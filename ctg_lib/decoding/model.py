@@ -139,6 +139,6 @@ def load_model(name: str, device: str = "auto", dtype: str = "auto") -> Model:
             name, dtype="float32" if dtype == "int8" else dtype, trust_remote_code=False
         )
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    if dtype == "int8":
+    if dtype == "int8" and cache.can_cache(network):  # the others' layers read each other's weights
         int8.quantize(network)
     return Model(network.to(place), tokenizer)

@@ -13,9 +13,10 @@ from ctg_lib.errors import InputError
 
 def item_seed(seed: int, place: int, id: str | None = None) -> int:
     """An item's own seed within a batch. As the seed of a lone request, it gives the same text again."""
-    if id is None and place == 0:
+    name = id or str(place + 1)  # as a run record numbers its items
+    if name == "1":
         return seed
-    digest = hashlib.sha256(f"{seed}/{place if id is None else id}".encode()).digest()
+    digest = hashlib.sha256(f"{seed}/{name}".encode()).digest()
     return int.from_bytes(digest[:4])
 
 

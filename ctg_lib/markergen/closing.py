@@ -24,6 +24,7 @@ class Closing:
     body: Draft
     asked: bool = False  # whether the model was asked for its conclusion, in a new turn
     endings: dict[str, Pause] = field(default_factory=dict)  # by text
+    short_endings: list[Pause] = field(default_factory=list)  # passed on the way, and kept as a last resort
     _cued: list[Draft] | None = None
 
     def search(self, forks: int) -> Task[None]:
@@ -84,8 +85,10 @@ class Closing:
     def _fork(self, start: Draft) -> Task[Pause | None]:
         target = self.forker.job.target
         limit = (target.high or math.inf) + _OVERSHOOT
+        earlier = None
         while (pause := (yield from self.forker.sentence(start, limit))) is not None:
             if pause.draft.words + _SHORTEST_SENTENCE > target.low:
                 break
-            start = pause.draft
+            start, earlier = pause.draft, pause
+        self.short_endings += [earlier] if earlier else []
         return pause

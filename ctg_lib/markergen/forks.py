@@ -65,6 +65,8 @@ class Forker:
     def force(self, start: Draft, text: str) -> Task[Draft]:
         """The draft with `text` added as if the model had written it, scored in one pass."""
         tokens = self.model.encode_continuation(text)
+        if start.context.length + len(tokens) >= self.model.window:
+            return start
         contexts = [start.context]
         for token in tokens[:-1]:
             contexts.append(contexts[-1].extend([token]))

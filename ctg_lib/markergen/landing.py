@@ -18,6 +18,7 @@ from ctg_lib.markergen.closing import Closing
 from ctg_lib.markergen.forks import Forker, Pause
 from ctg_lib.markergen.markers import FORMS, Markers, marker_screen
 from ctg_lib.markergen.sections import Section
+from ctg_lib.text.sentences import is_complete
 
 _CLOSING_WORDS = (15, 33)  # the room that the body leaves for the ending
 _BODY_FORKS = 4
@@ -25,6 +26,7 @@ _BODY_TRIES = 3
 _BODY_COOLING = 0.7  # the body needs fluency, where the ending needs variety
 _GOOD_SENTENCE = -3.1
 _ROUNDS_FOR_A_BODY = 4
+_LONGEST_TITLE = 5
 _MIN_P = 0.05
 
 
@@ -66,7 +68,7 @@ class Landing:
     def _open_last_section(self, forker: Forker, sampler: Sampler) -> Task[Section]:
         """Write all the sections but one. Each ends near its share, and the next takes up the difference."""
         job = forker.job
-        total = sections.section_count(job.target.aim)
+        total = sections.section_count(job.target)
         if total == 1:
             return self._begin(job, f"{job.prompt}\n\n{sections.instruction(job, job.target.aim)}")
         points = yield from sections.outline(job, total, sampler)
@@ -86,10 +88,11 @@ class Landing:
             return body[-1]
         closings = yield from self._search(forker, section, [section.start, *(pause.draft for pause in body)])
         ranked = [(c.miss(pause), -c.score(pause), pause) for c in closings for pause in c.endings.values()]
-        ranked += [(closings[0].miss(pause), math.inf, pause) for pause in body[-1:]]
+        last_resorts = [*body[-1:], *(pause for closing in closings for pause in closing.short_endings)]
+        ranked += [(closings[0].miss(pause), math.inf, pause) for pause in last_resorts]
         if not ranked:  # even the first sentence ran well past the target
             return (yield from forker.sentence(section.start))
-        return min(ranked, key=lambda entry: entry[:2])[2]
+        return min(ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
 
     def _search(self, forker: Forker, section: Section, drafts: list[Draft]) -> Task[list[Closing]]:
         """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
@@ -114,6 +117,12 @@ class Landing:
             if any(closing.good_endings(lenience=2 ** (done**2 / 10)) for closing in closings):
                 break
         return closings
+
+
+def _trails_off(pause: Pause) -> bool:
+    """The model stopped without ending a sentence. A name or a title needs no full stop."""
+    text = pause.draft.text.rstrip()
+    return not is_complete(text) and (pause.draft.words > _LONGEST_TITLE or text.endswith((":", ",")))
 
 
 def _is_finished(job: Job, pause: Pause) -> bool:

@@ -46,7 +46,7 @@ def wants_layout(prompt: str) -> bool:
 
 
 def wants_story(prompt: str) -> bool:
-    return bool(_ASKS_FOR_STORY.search(_instruction(prompt)))
+    return bool(_ASKS_FOR_STORY.search(_instruction(prompt))) and not wants_summary(prompt)
 
 
 def wants_summary(prompt: str) -> bool:

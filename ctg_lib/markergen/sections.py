@@ -13,6 +13,7 @@ from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.markergen.scoring import wants_layout, wants_story
 from ctg_lib.text.counting import LIST_MARK, count
+from ctg_lib.text.targets import Target
 
 LONGEST_ANSWER = 350
 _SECTION_WORDS = 200
@@ -39,13 +40,14 @@ class Section:
         return self.followed_by(job, end, message, gap="" if end.is_unspaced else " ").start
 
 
-def section_count(words: int) -> int:
-    return 1 if words <= LONGEST_ANSWER else round(words / _SECTION_WORDS)
+def section_count(target: Target) -> int:
+    """One answer, whenever one could be long enough."""
+    return 1 if target.low <= LONGEST_ANSWER else round(target.aim / _SECTION_WORDS)
 
 
 def instruction(job: Job, words: int) -> str:
     """Small models follow sentences and paragraphs far better than they follow a number of words."""
-    if words < 6:
+    if words < 6 or (words > LONGEST_ANSWER and job.target.low == 1):
         return f"Answer in {job.target.phrase()}."
     if words <= 32:
         return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."

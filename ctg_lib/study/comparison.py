@@ -103,8 +103,5 @@ def load_comparison(folder: str | Path) -> pd.DataFrame:
 def provenance(folder: str | Path) -> str:
     """Markdown that says how a recorded comparison was made."""
     header = read_record(min(Path(folder).glob("*.jsonl"))).header
-    settings, hardware = header["settings"], header["hardware"]
-    return (
-        f"**Recorded** with {settings['model']} in {settings['dtype']}, on {hardware['threads']} threads of "
-        f"an {hardware['processor']}, by:\n\n```sh\n{header['command']}\n```"
-    )
+    made = "with {model} in {dtype}".format(**header["settings"])
+    return f"**Recorded** {made} ({header['hardware']['processor']}), by:\n\n```sh\n{header['command']}\n```"

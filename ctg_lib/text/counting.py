@@ -11,9 +11,11 @@ from ctg_lib.errors import check_choice
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ"
 LIST_MARK = r"[ \t>]*(?:\d{1,3}[.)]|[-*+•])[ \t]+"
 
+_LIST_NUMBER = r"[ \t>#*_+•-]*\d{1,3}[.)][*_]*"
 _NOT_PROSE = regex.compile(
     rf"""
-      ^{LIST_MARK}(?:\[[ xX]\])?                # a list number, a bullet, a check box
+      ^{_LIST_NUMBER}[ \t]
+    | ^{LIST_MARK}\[[ xX]\]                     # a check box
     | ^[ \t]*(?:```|~~~)[\w+\#-]*[ \t]*$        # a code fence and its language
     | (?<=\])\((?:[^()\s]|\([^()\s]*\))*\)      # a link's address
     | [0-9]\ufe0f?\u20e3 | \p{{Extended_Pictographic}}
@@ -47,6 +49,11 @@ def split_words(text: str, counter: str = "writer") -> list[str]:
 def count(text: str, counter: str = "writer") -> int:
     """The number of words in `text`, by the counter "writer", "whitespace" or "ifeval"."""
     return len(split_words(text, counter))
+
+
+def ends_in_list_number(text: str) -> bool:
+    """Such a number counts as a word only until the item after it begins."""
+    return bool(regex.fullmatch(_LIST_NUMBER, text.rpartition("\n")[2]))
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     """Each row with its number as an editor or spreadsheet shows it."""
     text = read_text(path)
     if path.suffix.lower() == ".csv":
+        csv.field_size_limit(max(len(text), csv.field_size_limit()))
         rows = csv.reader(io.StringIO(text, newline=""), strict=True)
         header = next(rows, [])
         for number, cells in enumerate(rows, start=2):

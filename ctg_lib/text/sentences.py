@@ -2,13 +2,15 @@
 
 import regex
 
-_END = regex.compile(r"""[.!?。！？]["'”’»)\]*_」』）]*$""")
+from ctg_lib.text.counting import ends_in_list_number
+
+_END = regex.compile(r"""[.!?。！？।؟۔]["'”“’»)\]*_」』）]*$""")
+_CLOSED_QUOTE_OR_INCHES = regex.compile(r'(?<=\d)"|"[^"]*"|„[^“”]*[“”]')
 _FALSE_END = regex.compile(
     r"""
       (?<![\w'’-])(?: Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|vs|v|approx|Fig
                     | Jan|Feb|Aug|Sept|Oct|Nov|Dec
                     | [A-HJ-Z] | (?:\p{L}\.)+\p{L} )\.$     # a title, an initial, "U.S.", "e.g."
-    | \n[ \t#*]*\d{1,3}\.$                                  # a list number
     | \.\.$
     """,
     regex.VERBOSE,
@@ -17,15 +19,15 @@ _FALSE_END = regex.compile(
 
 def ends_sentence(text: str) -> bool:
     tail = text.rstrip()[-30:]
-    return bool(_END.search(tail)) and not _FALSE_END.search(tail)
+    return bool(_END.search(tail)) and not _FALSE_END.search(tail) and not ends_in_list_number(tail)
 
 
 def is_balanced(text: str) -> bool:
     """Whether the last paragraph closes every quotation and bracket that it opens."""
     paragraph = text.rstrip().rpartition("\n")[2]
-    straight_quotes = regex.findall(r'(?<!\d)"|(?<="[^"]*\d)"', paragraph)  # 6" alone is inches
-    pairs = zip("“([「", "”)]」", strict=True)
-    return len(straight_quotes) % 2 == 0 and all(paragraph.count(a) <= paragraph.count(b) for a, b in pairs)
+    unquoted = _CLOSED_QUOTE_OR_INCHES.sub("", paragraph)
+    pairs = zip("“„([「", "”“)]」", strict=True)
+    return '"' not in unquoted and all(unquoted.count(a) <= unquoted.count(b) for a, b in pairs)
 
 
 def is_complete(text: str) -> bool:

@@ -6,7 +6,7 @@ import torch
 import transformers as hf
 
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.model import Model, load_model
 from tests.models import FAMILIES, byte_tokenizer, tiny_model, tiny_network
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
@@ -55,10 +55,12 @@ def test_branching_reuses_the_shared_beginning():
     assert branch.parent is context.lineage()[1]
 
 
-def test_an_architecture_with_other_state_runs_uncached():
+def test_an_architecture_with_other_state_runs_uncached(tmp_path):
     config = hf.MambaConfig(vocab_size=258, hidden_size=16, num_hidden_layers=1)
+    hf.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    byte_tokenizer().save_pretrained(tmp_path)
     with pytest.warns(UserWarning, match="without a cache"):
-        model = Model(hf.AutoModelForCausalLM.from_config(config), byte_tokenizer())
+        model = load_model(str(tmp_path), "cpu", "int8")
     contexts = [Context.start([1, 2, 3]), Context.start([4])]
     expected = [full_pass(model.network, context) for context in contexts]
     np.testing.assert_allclose(model.predict(contexts), expected, atol=1e-5)

@@ -87,3 +87,18 @@ def test_a_model_that_stops_without_punctuation_does_not_stall_the_search():
     draft, job = write(Scripted("No full stop"), QUICK, 60)
     assert not job.target.accepts(draft.words)
     assert draft.text.startswith("No full stop")
+
+
+def test_a_generous_maximum_is_not_filled():
+    draft, _ = write(Scripted("Paris is the capital."), QUICK, "<500")
+    assert draft.text == "Paris is the capital."
+
+
+def test_a_complete_text_beats_an_exact_one_that_trails_off():
+    draft, _ = write(Scripted("Cats purr. Here are the reasons why they do so:"), QUICK, 10)
+    assert draft.text == "Cats purr."
+
+
+def test_a_summary_of_a_story_is_no_story():
+    assert scoring.wants_story("Write a story about a fox.")
+    assert not scoring.wants_story("Write a summary of this story: A fox ran.")

@@ -53,6 +53,7 @@ def test_options_are_checked(options):
         ("Quite unbelievably good.", "words", "Quite [1 word] unbelievably [2 words] good. [3 words]"),
         ("Don't, 3.14!\n\nYes", "number", "Don't, [1] 3.14! [2]\n\nYes [3]"),
         ("ok 🦜 yes no more", "remaining", "ok [2] 🦜 yes [1] no [0] more"),
+        ("Do:\n1. Go\n2. Eat", "number", "Do: [1]\n1. Go [2]\n2. Eat [3]"),
         ("rain—cold", "number", "rain— [1]cold [2]"),
     ],
 )

@@ -73,3 +73,11 @@ def test_changed_or_repeated_items_are_refused(tmp_path, tiny_folder):
         run_requests(writer, [Request("Bye", 2)], path)
     with pytest.raises(InputError, match="used twice"):
         run_requests(writer, [Request("Hi", 2, id="a")] * 2, path)
+
+
+def test_a_record_does_not_change_the_texts(tmp_path, tiny_folder):
+    writer, requests = Writer(tiny_folder, method="truncate"), [Request("Hi", 2)] * 2
+    recorded = run_requests(writer, requests, tmp_path / "run.jsonl", seed=3)
+    assert [item["text"] for item in recorded] == [
+        result.text for result in writer.write_many(requests, seed=3)
+    ]

@@ -26,6 +26,7 @@ from ctg_lib.text.counting import COUNTERS, Tally
         ("See [the docs](https://example.org/a_(b)) now", 4),
         ("It was 1984. Then **it** ended", 6),
         ("42.", 1),
+        ("### 1. Wake\n**2. Eat**\n- 3. Go\n**4.** Rest", 4),
         ("我喜欢 Python 编程。", 6),
         ("コーヒーを飲む", 7),
         ("나는 학교에 간다", 3),

@@ -5,7 +5,18 @@ from ctg_lib.text.sentences import is_complete
 
 
 @pytest.mark.parametrize(
-    "text", ["It ended.", 'He said, "Go!"', "It was 1984.\n", "So did I.", "好。", 'A 6" nail.', '"It is 6."']
+    "text",
+    [
+        "It ended.",
+        'He said, "Go!"',
+        "It was 1984.\n",
+        "So did I.",
+        "好。",
+        'A 6" by 4" card.',
+        "Er sagte „Hallo.“",
+        "बिल्ली खुश है।",
+        '"It is 6."',
+    ],
 )
 def test_complete(text):
     assert is_complete(text)
@@ -20,6 +31,8 @@ def test_complete(text):
         "John F.",
         "in the U.S.",
         "Steps:\n1.",
+        "1.",
+        "Er sagte „Hallo.",
         'He said, "Wait.',
         "(See it.",
         "And...",
