@@ -87,7 +87,7 @@ def word_list_agreement() -> pd.DataFrame:
     """Our common words against the most frequent lemmas of the American National Corpus."""
     counts: Counter[str] = Counter()
     with gzip.open(data_path(_ANC_LIST), "rt", encoding="latin-1") as lines:
-        for row in (line.split() for line in lines):
+        for row in (line.split("\t") for line in lines):
             if len(row) == 4:
                 counts[row[1]] += int(row[3])
     theirs, ours = {lemma for lemma, _ in counts.most_common(COMMON_WORDS)}, common_words()

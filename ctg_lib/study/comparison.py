@@ -96,7 +96,7 @@ def load_comparison(folder: str | Path) -> pd.DataFrame:
                 "repetition": repeated_share(text),
             }
             rows.append({"method": path.stem, "digest": _digest(text)} | item | measured)
-    frame, scores = pd.DataFrame(rows), Path(folder) / _SCORES
+    frame, scores = pd.DataFrame(rows).astype({"stop_probability": float}), Path(folder) / _SCORES
     return frame.merge(pd.DataFrame(read_record(scores).items), how="left") if scores.exists() else frame
 
 

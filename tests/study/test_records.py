@@ -37,7 +37,10 @@ def test_a_killed_process_resumes_to_the_same_texts(tmp_path, tiny_folder):
             time.sleep(0.005)
         process.kill()
     assert 0 < len(read_record(killed).items) < 40
-    writer, requests = Writer(tiny_folder, method="truncate", device="cpu"), [Request("Hi", 3)] * 40
+    writer, requests = (
+        Writer(tiny_folder, method="truncate", device="cpu", batch_size=1),
+        [Request("Hi", 3)] * 40,
+    )
     run_requests(writer, requests, killed)
     whole = run_requests(writer, requests, tmp_path / "whole.jsonl")
     assert [(i["id"], i["text"]) for i in read_record(killed).items] == [(i["id"], i["text"]) for i in whole]

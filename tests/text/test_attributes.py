@@ -88,7 +88,8 @@ def test_syntax(text, counts):
 @settings(max_examples=60)
 @given(
     st.lists(
-        st.sampled_from(["1. ", "\n", "a-b", "It's ", "[x](y)", "…", "我", "."]) | st.text(max_size=6),
+        st.sampled_from(["1. ", "\n", "a-b", "a\x1db", "It's ", "[x](y)", "…", "我", "."])
+        | st.text(max_size=6),
         max_size=8,
     )
 )

@@ -38,7 +38,8 @@ def _word(span: Span) -> Word:
 
 def _align(doc: Doc, words: Sequence[str]) -> Iterator[Span]:
     text, end = doc.text, 0
-    for word in words:
+    for counted in words:
+        word = " ".join(counted.split())  # as in the parsed text, where some control characters became spaces
         start = text.index(word, end)
         end = start + len(word)
         yield cast(Span, doc.char_span(start, end, alignment_mode="expand"))

@@ -1,0 +1,23 @@
+title: Controlled Text Generation
+author: the book's contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: ["book/results/*"]
+
+execute:
+  execute_notebooks: "off" # papermill has run them: see tools/build_book.py
+
+bibtex_bibfiles: [book/references.bib]
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+sphinx:
+  extra_extensions: [sphinx-mathjax-offline]
+  config:
+    bibtex_reference_style: author_year
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_render_markdown_format: myst
+    html_static_path: [book/static]
+    html_css_files: [book.css]

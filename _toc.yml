@@ -1,0 +1,22 @@
+format: jb-book
+root: book/introduction
+parts:
+  - caption: Length
+    chapters:
+      - file: notebooks/02_marker_decoding
+      - file: notebooks/04_exact_landing
+  - caption: Style
+    chapters:
+      - file: notebooks/06_linguistic_attributes
+  - caption: Manual
+    chapters:
+      - file: book/manual/install
+      - file: book/manual/writing
+      - file: book/manual/counting
+      - file: book/manual/attributes
+      - file: book/manual/models
+      - file: book/manual/experiments
+      - file: book/manual/internals
+  - caption: Back matter
+    chapters:
+      - file: book/bibliography
