@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+_FEWEST_BLOCKS = 16
+
 
 def is_supported() -> bool:
     """PyTorch's int8 product is fast only through oneDNN on AVX-512 VNNI; elsewhere float32 wins."""
@@ -25,7 +27,10 @@ def _hadamard(size: int) -> Tensor:
 def _quantize_rows(matrix: Tensor) -> tuple[Tensor, Tensor]:
     """Rotate each block of channels, to spread an outlier over its block, then round each row to int8."""
     block = math.gcd(matrix.shape[1], 64)
-    rotated = (matrix.reshape(-1, block) @ _hadamard(block)).view(matrix.shape)
+    blocks = matrix.reshape(-1, block)
+    # BLAS sums a tiny product in another order, which would round a lone token unlike a batched one.
+    padded = blocks if len(blocks) >= _FEWEST_BLOCKS else nn.functional.pad(blocks, (0, 0, 0, _FEWEST_BLOCKS))
+    rotated = (padded @ _hadamard(block))[: len(blocks)].view(matrix.shape)
     scale = rotated.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12).div_(127)
     return rotated.div_(scale).round_().to(torch.int8), scale
 
