@@ -1,5 +1,6 @@
 """Training texts as padded batches of similar length."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,12 @@ class Examples:
         if not fits:
             raise InputError(
                 f"a split has no text within {network.architecture.max_tokens} tokens: add shorter ones"
+            )
+        if len(fits) < 0.9 * len(tokens):
+            warnings.warn(
+                f"{len(tokens) - len(fits)} of {len(tokens)} texts are over "
+                f"{network.architecture.max_tokens} tokens, and are left out",
+                stacklevel=2,
             )
         values = network.scaler.z_scores(rows)[fits]
         if not np.isfinite(values).all():

@@ -1,5 +1,6 @@
 """Checkpoints: a folder with linggen.json and weights.safetensors. Nothing is pickled."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -17,6 +18,16 @@ from ctg_lib.storage import write_whole
 
 FORMAT, VERSION = "ctg-linggen", 1
 DESCRIPTION, WEIGHTS = "linggen.json", "weights.safetensors"
+SHIPPED = {name: Path(__file__).with_name("weights") / name for name in ("feedback", "published")}
+
+
+def locate(name: str | Path) -> Path:
+    """A shipped model by its name, or else a folder."""
+    return SHIPPED[name] if isinstance(name, str) and name in SHIPPED else Path(name).expanduser()
+
+
+def weights_digest(folder: Path) -> str:
+    return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
 
 
 def save_checkpoint(network: StyledNetwork, folder: Path, training: Mapping[str, Any]) -> None:
@@ -38,7 +49,7 @@ def read_description(folder: Path) -> dict[str, Any]:
         description = json.loads((folder / DESCRIPTION).read_bytes())
     except (OSError, ValueError):
         raise InputError(
-            f"{folder} has no readable {DESCRIPTION}: name a finished training's folder"
+            f"{folder} has no readable {DESCRIPTION}: name {', '.join(SHIPPED)} or a training's folder"
         ) from None
     if description["version"] > VERSION:
         raise InputError(

@@ -26,4 +26,6 @@ class AttributeEncoder(nn.Module):
         # Zero is the mean and not "absent", so hidden attributes must also leave attention and pooling.
         embedded = self.scalar(values.masked_fill(hidden, 0)[..., None]) + self.types.weight
         encoded = self.layers(embedded, src_key_padding_mask=hidden)  # (batch, attributes, width)
-        return self.projection(encoded.masked_fill(hidden[..., None], -torch.inf).amax(dim=1))
+        pooled = encoded.masked_fill(hidden[..., None], -torch.inf).amax(dim=1)
+        # Maxima share a large offset that would drown the signal. Taking it off is still a linear projection.
+        return self.projection(pooled - pooled.mean(dim=-1, keepdim=True))

@@ -1,28 +1,32 @@
 """Writing with a trained LingGen. There is no prompt: a text begins at the start token."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
-from ctg_lib.decoding.cache import Context, Tree
-from ctg_lib.decoding.loop import Task, run, together
-from ctg_lib.decoding.model import Model, choose_device
+from ctg_lib import defaults
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.loop import Task, steps, together
+from ctg_lib.decoding.model import choose_device, choose_dtype
 from ctg_lib.decoding.sampler import Sampler, item_seed
-from ctg_lib.errors import check_whole
-from ctg_lib.linggen.checkpoint import load_checkpoint
+from ctg_lib.errors import InputError, check_choice, check_whole
+from ctg_lib.linggen.checkpoint import load_checkpoint, locate, weights_digest
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.requests import check_targets
+from ctg_lib.linggen.steering import SteeredModel
 from ctg_lib.text.attributes.extractor import Attribute, measure
+from ctg_lib.text.repetition import repeated_share
+from ctg_lib.text.sentences import is_complete
 
-_ROWS = 64  # candidates in one pass
+MOST_CANDIDATES = 1024
+_FORKS, _ROWS = 16, 96  # candidates at a time, for one request and for all
+_LOOPING = 0.1  # a share of repeated 4-grams
+_REACH = 0.25  # how far past the training range a target is followed, as a share of that range
 
 
 @dataclass(frozen=True)
@@ -35,80 +39,104 @@ class Styled:
     ending: str  # "model", or "limit" if it ran out of tokens
     seed: int
 
-
-class SteeredModel(Model):
-    """A styled network on the token loop. Each tree of contexts has its own targets."""
-
-    def __init__(self, styled: StyledNetwork) -> None:
-        super().__init__(styled.base, styled.tokenizer)
-        self.styled = styled.eval()
-        self._targets: WeakKeyDictionary[Tree, tuple[Tensor, Tensor, Tensor]] = WeakKeyDictionary()
-
-    @torch.inference_mode()
-    def begin(self, z_scores: np.ndarray) -> Context:
-        """The start of a text with these targets. NaN leaves an attribute free."""
-        values = torch.tensor(z_scores, dtype=torch.float32, device=self.network.device)
-        visible, start = ~values.isnan(), Context(self.styled.start_token)
-        self._targets[start.tree] = self.styled.encoder(values[None], visible[None])[0], values, visible
-        return start
-
-    def read(self, tokens: Sequence[Context], **inputs: Any) -> Any:
-        targets = zip(*(self._targets[token.tree] for token in tokens), strict=True)
-        control, values, visible = (torch.stack(part)[None] for part in targets)
-        progress = None
-        if feedback := self.styled.feedback:
-            texts = [torch.tensor([prefix.token for prefix in token.lineage()]) for token in tokens]
-            progress = torch.stack([feedback.progress(text)[-1] for text in texts])[None]
-        return self.styled.steer(control=control, values=values, visible=visible, progress=progress, **inputs)
+    def table(self) -> pd.DataFrame:
+        """Target beside achieved."""
+        return pd.DataFrame({"target": self.target, "achieved": self.achieved}).round(2)
 
 
 class LingGen:
-    """Writes short texts with the attributes asked for. `extra` measures attributes that you added."""
+    """Writes short texts with the attributes asked for. Get one from `from_pretrained`."""
 
-    def __init__(self, network: StyledNetwork, extra: Mapping[str, Attribute] | None = None) -> None:
-        self.scaler, self._model, self._extra = network.scaler, SteeredModel(network), extra
+    def __init__(
+        self, network: StyledNetwork, settings: dict[str, str], extra: Mapping[str, Attribute] | None
+    ) -> None:
+        self.settings, self.attributes = settings, tuple(network.scaler.names)
+        self._scaler, self._model, self._extra = network.scaler, SteeredModel(network), extra
 
     @classmethod
     def from_pretrained(
-        cls, folder: str | Path, *, device: str = "auto", extra: Mapping[str, Attribute] | None = None
+        cls,
+        model: str | Path = defaults.STYLE_MODEL,
+        *,
+        device: str = "auto",
+        dtype: str = "auto",
+        extra: Mapping[str, Attribute] | None = None,
     ) -> "LingGen":
-        return cls(load_checkpoint(folder).to(choose_device(device)), extra)
+        """`model` is "feedback", "published" or a folder. `extra` measures attributes that you added."""
+        check_choice("dtype", dtype, ("auto", "int8", "float32"))
+        folder, place = locate(model), choose_device(device)
+        # Not half precision: GPT-2's logits are near -100, where bfloat16 has steps of 0.5.
+        dtype = "int8" if choose_dtype(dtype, place) == "int8" else "float32"
+        network = load_checkpoint(folder)
+        network.finalize(dtype)
+        settings = {"weights": weights_digest(folder), "device": place.type, "dtype": dtype}
+        return cls(network.to(place), settings, extra)
 
     def generate(
-        self, *, candidates: int = 16, temperature: float = 0.8, seed: int = 0, **targets: float
+        self,
+        *,
+        candidates: int = defaults.CANDIDATES,
+        temperature: float = defaults.STYLE_TEMPERATURE,
+        seed: int = 0,
+        **targets: float,
     ) -> Styled:
-        return self.generate_many([targets], candidates=candidates, temperature=temperature, seed=seed)[0]
+        """The candidate that measures closest to the targets. The paper draws one candidate."""
+        return next(self.generate_each([targets], candidates=candidates, temperature=temperature, seed=seed))
 
-    def generate_many(
+    def generate_each(
         self,
         requests: Iterable[Mapping[str, float]],
         *,
-        candidates: int = 16,
-        temperature: float = 0.8,
+        candidates: int = defaults.CANDIDATES,
+        temperature: float = defaults.STYLE_TEMPERATURE,
         seed: int = 0,
-    ) -> list[Styled]:
-        """For each request, the candidate that measures closest. The paper draws one candidate."""
+        ids: Sequence[str] | None = None,
+    ) -> Iterator[Styled]:
+        """As `generate`, in batches. A text's seed follows from `seed` and its id, or else its place."""
         check_whole("candidates", candidates)
         check_whole("seed", seed, minimum=0)
-        sampler, checked = Sampler(temperature), [dict(targets) for targets in requests]
-        for targets in checked:
-            check_targets(targets, self.scaler)
+        if candidates > MOST_CANDIDATES:
+            raise InputError(f"candidates must be at most {MOST_CANDIDATES}, not {candidates}")
+        sampler, requests = Sampler(temperature), list(requests)
+        if ids is not None and len(ids) != len(requests):
+            raise InputError(f"there are {len(ids)} ids for {len(requests)} requests: give one for each")
+        for number, targets in enumerate(requests, start=1):
+            check_targets(targets, self._scaler, f"text {number}: " if len(requests) > 1 else "")
         tasks = (
-            self._write(targets, candidates, sampler, item_seed(seed, i)) for i, targets in enumerate(checked)
+            self._write(
+                dict(targets), candidates, sampler, item_seed(seed, place, ids[place] if ids else None)
+            )
+            for place, targets in enumerate(requests)
         )
-        return run(self._model.predict, tasks, batch_size=max(_ROWS // candidates, 1))
+        return chain.from_iterable(steps(self._model.predict, tasks, _ROWS // min(candidates, _FORKS)))
 
     def _write(self, targets: dict[str, float], candidates: int, sampler: Sampler, seed: int) -> Task[Styled]:
-        wanted, rng = pd.DataFrame([targets]), random.Random(seed)
-        start = self._model.begin(self.scaler.z_scores(wanted)[0])
-        samples = yield from together([self._sample(start, sampler, rng) for _ in range(candidates)])
+        wanted, rng = self._within_reach(targets), random.Random(seed)
+        start = self._model.begin(self._scaler.z_scores(wanted)[0])
+        samples: list[tuple[str, str]] = []
+        while forks := min(candidates - len(samples), _FORKS):
+            samples += yield from together([self._sample(start, sampler, rng) for _ in range(forks)])
         achieved = measure([text for text, _ in samples], self._extra)
-        errors = np.nansum(self.scaler.squared_errors(wanted, achieved), axis=1)
-        is_unusable = [not text or ending == "limit" for text, ending in samples]
-        best = int(np.lexsort(np.array([errors, is_unusable]))[0])
+        best = self._choose(samples, wanted, achieved)
         text, ending = samples[best]
         measured = {name: achieved[name].iloc[best].item() for name in targets if name in achieved}
         return Styled(text, targets, measured, ending, seed)
+
+    def _within_reach(self, targets: Mapping[str, float]) -> pd.DataFrame:
+        low, high = np.array([self._scaler.low, self._scaler.high])
+        values = np.array([targets.get(name, np.nan) for name in self.attributes], dtype=float)
+        margin = _REACH * (high - low)
+        return pd.DataFrame([values.clip(low - margin, high + margin)], columns=self.attributes)
+
+    def _choose(self, samples: list[tuple[str, str]], wanted: pd.DataFrame, achieved: pd.DataFrame) -> int:
+        """First a sound text, then the exact word count if one was set, then the least squared error."""
+        is_flawed = [
+            ending == "limit" or not is_complete(text) or repeated_share(text) > _LOOPING
+            for text, ending in samples
+        ]
+        errors = pd.DataFrame(self._scaler.squared_errors(wanted, achieved), columns=self.attributes)
+        is_miscounted = errors.filter(["total_words"]).sum(axis=1) > 0
+        return min(zip(is_flawed, is_miscounted, errors.sum(axis=1), range(len(samples)), strict=True))[-1]
 
     def _sample(self, context: Context, sampler: Sampler, rng: random.Random) -> Task[tuple[str, str]]:
         model, end = self._model, self._model.styled.end_token

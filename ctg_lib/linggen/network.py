@@ -5,14 +5,20 @@ from typing import Any
 
 import peft
 import torch
+from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
+from torch.func import functional_call
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.activations import NewGELUActivation
 
+from ctg_lib.decoding import cache, int8
 from ctg_lib.decoding.model import loading
 from ctg_lib.linggen.encoder import AttributeEncoder
 from ctg_lib.linggen.feedback import Feedback
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Architecture
+
+_ALL = slice(None)
 
 
 class StyledNetwork(nn.Module):
@@ -34,6 +40,14 @@ class StyledNetwork(nn.Module):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it for GPT-2, and says so
             peft.inject_adapter_in_model(lora, self.base)
+
+        layers = dict(self.base.named_modules())
+        self._head_name = next(name for name in layers if layers[name] is self.base.get_output_embeddings())
+        for name, layer in layers.items():
+            if isinstance(layer, NewGELUActivation):  # the same function, in one step instead of eight
+                self.base.set_submodule(name, nn.GELU("tanh"))
+            elif isinstance(layer, nn.Dropout):  # slow on a CPU, and a few epochs of LoRA do not overfit
+                layer.p = 0.0
 
         # Read from the layers, because OPT-350M's embeddings are narrower than its hidden size.
         input_width = self.base.get_input_embeddings().embedding_dim
@@ -57,14 +71,24 @@ class StyledNetwork(nn.Module):
         state = self.state_dict()
         return {name: state[name] for name in state if not name.startswith("base.") or "lora_" in name}
 
-    def forward(self, ids: Tensor, values: Tensor, visible: Tensor) -> Tensor:
-        """Logits for right-padded `ids`, from the start token on. The others are (batch, attributes)."""
+    def finalize(self, dtype: str) -> None:
+        """Fold LoRA into the base, for writing. The network can no longer be trained or saved."""
+        for name, layer in list(self.base.named_modules()):
+            if isinstance(layer, LoraLayer):
+                layer.merge()
+                self.base.set_submodule(name, layer.get_base_layer())
+        self.float()
+        if dtype == "int8" and cache.can_cache(self.base):
+            int8.quantize(self.base)
+
+    def forward(self, ids: Tensor, values: Tensor, visible: Tensor, tokens: Tensor | slice = _ALL) -> Tensor:
+        """The logits of `tokens` after each of the right-padded `ids`. The rest are (batch, attributes)."""
         batch, length = ids.shape
         positions = torch.arange(length, device=ids.device).expand(batch, length)
         for_text = (self.encoder(values, visible), values, visible)
         control, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
-        progress = self.feedback.progress(ids) if self.feedback else None
-        return self.steer(ids, positions, control, values, visible, progress, use_cache=False).logits
+        progress = self.feedback.tracker(ids) if self.feedback else None
+        return self.steer(ids, positions, control, values, visible, progress, tokens, use_cache=False).logits
 
     def steer(
         self,
@@ -74,6 +98,7 @@ class StyledNetwork(nn.Module):
         values: Tensor,
         visible: Tensor,
         progress: Tensor | None,
+        tokens: Tensor | slice = _ALL,
         **options: Any,
     ) -> Any:
         """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets."""
@@ -85,11 +110,15 @@ class StyledNetwork(nn.Module):
         elif injection == "inputs":
             embeddings = embeddings + control
         if self.feedback:
-            for_input, for_head = self.feedback(values, visible, progress)
+            for_input, for_head, gains = self.feedback(values, visible, progress)
             embeddings, at_head = embeddings + for_input, at_head + for_head
         head = self.base.get_output_embeddings()
+        inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
+        rows = {f"{self._head_name}.{name}": whole[tokens] for name, whole in head.named_parameters()}
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0] + at_head[:, kept]):
-            output = self.base(inputs_embeds=embeddings, position_ids=position_ids, **options)
+            output = functional_call(self.base, rows, kwargs=inputs, tie_weights=False)
         if injection == "logits":
-            output.logits = output.logits + control[:, kept]
+            output.logits = output.logits + control[:, kept][..., tokens]
+        if self.feedback:
+            output.logits = output.logits + self.feedback.tracker.tilt(gains[:, kept], tokens)
         return output

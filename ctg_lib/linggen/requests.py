@@ -1,12 +1,15 @@
 """Checking the attribute values that a user asks for."""
 
 import math
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from numbers import Real
 
 from ctg_lib.errors import InputError, check_choice
 from ctg_lib.linggen.scaler import Scaler
+
+_NAMED = 5
 
 # Each attribute with one that it cannot exceed.
 _WITHIN = {
@@ -45,21 +48,22 @@ def _conflicts(targets: Mapping[str, float]) -> Iterator[str]:
             yield f"{asked} is impossible with {first} and {second}"
 
 
-def check_targets(targets: Mapping[str, float], scaler: Scaler) -> None:
-    """Refuse what cannot be read, and warn of what cannot be written."""
-    if not targets:
-        raise InputError(f"set at least one attribute, such as {scaler.names[0]}")
+def check_targets(targets: Mapping[str, float], scaler: Scaler, label: str = "") -> None:
+    """Refuse what cannot be read, and warn of what cannot be written. `label` begins each warning."""
+    if not isinstance(targets, Mapping) or not targets:
+        raise InputError(f"set at least one attribute by name, such as {scaler.names[0]}")
+    outside, problems = [], []
     for name, value in targets.items():
         check_choice("attribute", name, scaler.names)
-        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
             raise InputError(f"{name} must be a number, not {value!r}")
         place = scaler.names.index(name)
         low, high = scaler.low[place], scaler.high[place]
         if not low <= value <= high:
-            warnings.warn(
-                f"{name}={value:g} is outside the training range, {low:g} to {high:g}", stacklevel=3
-            )
+            outside.append(f"{name}={value:g} is outside the training range, {low:g} to {high:g}")
         elif scaler.is_count[place] and value % 1:
-            warnings.warn(f"{name}={value:g} is impossible for a count", stacklevel=3)
-    for conflict in _conflicts(targets):
-        warnings.warn(conflict, stacklevel=3)
+            problems.append(f"{name}={value:g} is impossible for a count")
+    if len(outside) > _NAMED + 1:  # a long text is out of range in most of its counts
+        outside[_NAMED:] = [f"{len(outside) - _NAMED} more attributes are outside the training range"]
+    for problem in (*outside, *problems, *_conflicts(targets)):
+        warnings.warn(label + problem, stacklevel=4)

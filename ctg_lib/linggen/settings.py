@@ -36,7 +36,10 @@ class Architecture:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Training ends after `epochs` or `minutes`, and the learning rate decays to whichever is sooner."""
+    """Training ends after `epochs` or `minutes`, and the learning rate decays to whichever is sooner.
+
+    `shortlist` is the size of our sampled softmax, or None to score the whole vocabulary at every step.
+    """
 
     architecture: Architecture = field(default_factory=Architecture)
     masking: Masking = field(default_factory=Masking)
@@ -45,11 +48,14 @@ class Recipe:
     batch_size: int = 16
     learning_rate: float = 1e-3
     validate_every: int = 200
+    shortlist: int | None = 4000
     seed: int = 0
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "validate_every"):
             check_whole(name, getattr(self, name))
+        if self.shortlist is not None:
+            check_whole("shortlist", self.shortlist)
         check_whole("seed", self.seed, minimum=0)
         if self.learning_rate <= 0 or (self.minutes is not None and self.minutes <= 0):
             raise InputError("learning_rate and minutes must be above 0")
@@ -63,9 +69,20 @@ PRESETS = {
         batch_size=140,
         learning_rate=2e-4,
         validate_every=2000,
+        shortlist=None,
     ),
     "published": _PUBLISHED,  # its method, at a laptop's size
     "feedback": replace(
         _PUBLISHED, architecture=Architecture(feedback=True), masking=Masking(sparse_share=0.4)
     ),
 }
+
+
+def preset_recipe(name: str, base: str | None, minutes: float | None, epochs: int | None) -> Recipe:
+    """A preset on another base or budget. None keeps the preset's own."""
+    check_choice("preset", name, PRESETS)
+    recipe = PRESETS[name]
+    architecture = replace(recipe.architecture, base=base or recipe.architecture.base)
+    return replace(
+        recipe, architecture=architecture, minutes=minutes, epochs=recipe.epochs if epochs is None else epochs
+    )

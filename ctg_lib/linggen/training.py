@@ -11,17 +11,19 @@ import numpy as np
 import pandas as pd
 import torch
 from accelerate import Accelerator
+from peft.tuners.lora import LoraLayer
 from torch import Tensor
 from tqdm.auto import tqdm
 
 from ctg_lib.errors import InputError
 from ctg_lib.linggen import checkpoint, resuming
 from ctg_lib.linggen.batches import IGNORED, Examples
-from ctg_lib.linggen.feedback import fit_increments
 from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.preparation import fit_tracker, token_weights
 from ctg_lib.linggen.resuming import Progress
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Recipe
+from ctg_lib.linggen.shortlist import Shortlist
 from ctg_lib.text.attributes.extractor import extractor_versions
 
 _WARM_UP_STEPS = 30
@@ -74,17 +76,24 @@ class _Trainer:
         self.network = StyledNetwork(recipe.architecture, Scaler.fit(training.drop(columns="text")))
         self.training = Examples.prepare(self.network, training)
         self.validation = Examples.prepare(self.network, validation.head(_VALIDATION_TEXTS))
+        self.network.base.set_attn_implementation("eager")  # on texts this short, the fastest
         if checkpointing:
             self.network.base.gradient_checkpointing_enable({"use_reentrant": False})
+        self.shortlist = recipe.shortlist and Shortlist(
+            token_weights(self.network, self.training), recipe.shortlist
+        )
+        for layer in self.network.base.modules() if mixed else ():
+            if isinstance(layer, LoraLayer):  # autocast would round these frozen weights again at every step
+                layer.get_base_layer().bfloat16()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(self.parameters, recipe.learning_rate)
+        optimizer = torch.optim.AdamW(self.parameters, recipe.learning_rate, fused=True)
         self.prepared, self.optimizer = self.accelerator.prepare(self.network, optimizer)
 
     def fit(self, folder: Path, run: dict[str, Any], show_progress: bool) -> None:
         recipe = self.recipe
         state = Progress.resume(folder, run, self.network, self.optimizer)
         if state.step == 0:
-            self._fit_feedback()
+            fit_tracker(self.network, self.training)
         order = np.random.default_rng(recipe.seed)
         batches = [
             batch for _ in range(recipe.epochs) for batch in self.training.batches(recipe.batch_size, order)
@@ -110,30 +119,23 @@ class _Trainer:
         checkpoint.save_checkpoint(self.network, folder, run | facts)
         (folder / resuming.FILE).unlink()
 
-    def _fit_feedback(self) -> None:
-        if feedback := self.network.feedback:
-            scaler, vocabulary = self.network.scaler, range(len(feedback.increments))
-            # Behind a letter, since SentencePiece drops the space of a token that stands first.
-            anchor = self.network.encode_text("a")
-            pairs = self.network.tokenizer.batch_decode([anchor, *([*anchor, token] for token in vocabulary)])
-            pieces = [pair[len(pairs[0]) :] for pair in pairs[1:]]
-            pieces[self.network.start_token] = ""
-            texts = [text[1:-1] for text in self.training.tokens]
-            feedback.track(
-                fit_increments(pieces, texts, self.training.values * scaler.deviation + scaler.mean)
-            )
-
     def _loss(self, examples: Examples, places: list[int], rng: np.random.Generator) -> tuple[Tensor, int]:
         """The mean over the batch's tokens, and their number."""
         device = self.accelerator.device
         inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(places))
         visible = torch.from_numpy(self.recipe.masking.visible(len(places), values.shape[1], rng)).to(device)
+        is_text = labels != IGNORED
         with torch.autocast(device.type, torch.bfloat16, enabled=self.mixed):
-            logits = self.prepared(inputs, values, visible)
+            if self.shortlist and self.network.training:
+                tokens, corrections = self.shortlist.draw(labels[is_text], rng)
+                logits = self.prepared(inputs, values, visible, tokens) + corrections
+                labels = torch.searchsorted(tokens, labels).where(is_text, IGNORED)
+            else:
+                logits = self.prepared(inputs, values, visible)
             loss = torch.nn.functional.cross_entropy(
                 logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED
             )
-        return loss, int((labels != IGNORED).sum())
+        return loss, int(is_text.sum())
 
     def _step(self, places: list[int], step: int, share_done: float) -> float:
         """All its randomness comes from the step's number, so a resumed run equals an unbroken one."""

@@ -6,12 +6,11 @@ import torch
 from ctg_lib import InputError
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.encoder import AttributeEncoder
-from ctg_lib.linggen.feedback import fit_increments
-from ctg_lib.linggen.generation import SteeredModel
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.requests import check_targets
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import INJECTIONS, Architecture
+from ctg_lib.linggen.steering import SteeredModel
 from tests.models import END, tiny_network
 
 SCALER = Scaler.fit(
@@ -63,10 +62,13 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
     styled = network(bases[family], injection=injection, feedback=feedback)
     torch.testing.assert_close(styled(IDS, VALUES, VISIBLE), tiny_network(family)(IDS).logits)
     if feedback:
-        styled.feedback.track(np.random.default_rng(0).random((258, 3)))
+        tracker = styled.feedback.tracker
+        tracker.increments.uniform_(0, 1)
+        tracker.explained[:], tracker.distinct[0], tracker.averaged[2] = 1, True, True
     expected = shaken(styled)(IDS, VALUES, VISIBLE)[0].log_softmax(-1)
     assert not torch.allclose(styled(IDS, -VALUES, VISIBLE)[0, -1].log_softmax(-1), expected[-1], atol=1e-4)
 
+    styled.finalize("float32")
     model = SteeredModel(styled)
     ours, other = model.begin(VALUES.where(VISIBLE, torch.nan)[0].numpy()), model.begin(np.ones(3))
     for place, token in enumerate([*IDS[0, 1:].tolist(), 0]):
@@ -100,14 +102,16 @@ def test_buckets_cover_every_text_once_with_little_padding():
     assert padded < 1.05 * sum(map(len, examples.tokens))
 
 
-def test_increments_recover_counts_and_skip_what_is_no_sum():
-    rng, pieces = np.random.default_rng(0), [" cat", "s", " the", ".", " another", "ing", " unseen"]
-    texts = [rng.integers(6, size=rng.integers(2, 20)).tolist() for _ in range(600)]
-    values = np.array([[sum(map(text.count, (0, 2, 4))), text.count(2), rng.random()] for text in texts])
-    increments = fit_increments(pieces, texts, values)
-    np.testing.assert_allclose(increments[:, 0], [1, 0, 1, 0, 1, 0, 1], atol=0.05)
-    np.testing.assert_allclose(increments[:4, 1], [0, 0, 1, 0], atol=0.05)
-    assert not increments[:, 2].any()
+@pytest.mark.parametrize(("injection", "feedback"), [("logits", False), ("bos", True)])
+@torch.no_grad()
+def test_a_shortlist_gets_the_logits_of_the_whole_vocabulary(bases, injection, feedback):
+    styled = shaken(network(bases["gpt2"], injection=injection, feedback=feedback))
+    if feedback:
+        styled.feedback.tracker.increments.uniform_(0, 1)
+    tokens = torch.tensor([2, 7, END])
+    torch.testing.assert_close(
+        styled(IDS, VALUES, VISIBLE, tokens), styled(IDS, VALUES, VISIBLE)[..., tokens]
+    )
 
 
 def test_scaling_of_constant_and_rare_attributes():

@@ -2,16 +2,16 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from ctg_lib import InputError, count
-from ctg_lib.linggen import training
+from ctg_lib import InputError, LingGen, count
+from ctg_lib.linggen import resuming, training
 from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
-from ctg_lib.linggen.generation import LingGen
 from ctg_lib.linggen.masking import Masking
 from ctg_lib.linggen.settings import Architecture, Recipe
 from ctg_lib.linggen.training import train
@@ -31,7 +31,7 @@ def trained(bases, toy_corpus, tmp_path_factory):
 
 def test_length_and_an_added_attribute_are_controlled(trained):
     requests = [{"total_words": n, "uses_b": b} for n in (2, 4, 7) for b in (0, 1)]
-    results = LingGen.from_pretrained(trained).generate_many(requests, candidates=1, temperature=0)
+    results = list(LingGen.from_pretrained(trained).generate_each(requests, candidates=1, temperature=0))
     assert [result.text for result in results] == [
         " ".join("ab"[r["uses_b"]] * r["total_words"]) for r in requests
     ]
@@ -41,7 +41,7 @@ def test_length_and_an_added_attribute_are_controlled(trained):
 def test_candidates_are_chosen_by_measurement_and_seeded(trained):
     linggen = LingGen.from_pretrained(trained, extra={"uses_b": lambda doc: "b" in doc.text})
     one, many = (
-        linggen.generate_many([{"total_words": 5, "uses_b": 1}] * 8, candidates=k, temperature=2)
+        list(linggen.generate_each([{"total_words": 5, "uses_b": 1}] * 8, candidates=k, temperature=2))
         for k in (1, 24)
     )
     assert sum(abs(count(r.text) - 5) for r in many) < sum(abs(count(r.text) - 5) for r in one)
@@ -88,6 +88,25 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_
     train(*toy_corpus, tmp_path / "broken", short, progress=False)
     assert steps == [*range(13), *range(10, 23)]
     torch.testing.assert_close(*(load_file(tmp_path / folder / WEIGHTS) for folder in ("broken", "whole")))
+
+
+def test_a_killed_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
+    short = recipe(bases["gpt2"], epochs=3, validate_every=4)
+    for split, rows in zip(("train", "validation"), toy_corpus, strict=True):
+        rows.to_csv(tmp_path / split, index=False)
+    program = (
+        "import pandas as pd; from ctg_lib.linggen.settings import *; from ctg_lib.linggen.training import *;"
+        f"train(pd.read_csv('train'), pd.read_csv('validation'), 'killed', {short!r})"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as process:
+        while process.poll() is None and not (tmp_path / "killed" / resuming.FILE).exists():
+            time.sleep(0.01)
+        process.kill()
+    assert (tmp_path / "killed" / resuming.FILE).exists()
+    for folder in ("killed", "whole"):
+        train(*toy_corpus, tmp_path / folder, short, progress=False)
+    weights = (load_file(tmp_path / folder / WEIGHTS) for folder in ("killed", "whole"))
+    torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
 
 
 def test_the_best_validation_step_is_kept(bases, toy_corpus, tmp_path, monkeypatch):
