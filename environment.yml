@@ -10,6 +10,7 @@ dependencies:
   - transformers >=5.17,<6
   - peft >=0.17,<1
   - accelerate >=1.10,<2
+  - datasets >=4,<6
   - spacy >=3.8,<3.9
   - spacy-model-en_core_web_sm >=3.8,<3.9
   - wordfreq >=3.1,<3.2

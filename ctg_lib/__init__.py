@@ -5,25 +5,42 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ctg_lib.errors import InputError
+    from ctg_lib.linggen.generation import LingGen, Styled
     from ctg_lib.markergen.landing import Landing
     from ctg_lib.markergen.markers import Markers
     from ctg_lib.request import Request
     from ctg_lib.result import Result
+    from ctg_lib.study.own_texts import train_linggen
     from ctg_lib.text.attributes.extractor import measure
     from ctg_lib.text.counting import count
     from ctg_lib.writer import Writer
 
-__all__ = ["InputError", "Landing", "Markers", "Request", "Result", "Writer", "count", "measure"]
+__all__ = [
+    "InputError",
+    "Landing",
+    "LingGen",
+    "Markers",
+    "Request",
+    "Result",
+    "Styled",
+    "Writer",
+    "count",
+    "measure",
+    "train_linggen",
+]
 
 _HOMES = {
     "InputError": "errors",
     "Landing": "markergen.landing",
+    "LingGen": "linggen.generation",
     "Markers": "markergen.markers",
     "Request": "request",
     "Result": "result",
+    "Styled": "linggen.generation",
     "Writer": "writer",
     "count": "text.counting",
     "measure": "text.attributes.extractor",
+    "train_linggen": "study.own_texts",
 }
 
 

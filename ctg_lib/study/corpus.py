@@ -17,6 +17,7 @@ from ctg_lib.text.sentences import is_complete, split_sentences
 SHORTEST, LONGEST = 4, 70  # words; 70 is nearly always within the paper's 100 tokens
 HELD_OUT = 0.05  # of the documents, for validation and again for test
 SINGLE_SENTENCES = 0.3  # the share kept of sources that have nothing longer, which would swamp the paragraphs
+LABELS = ["id", "source", "split"]  # a corpus's columns that are neither its text nor an attribute
 
 _SENTENCE_SOURCES = {"wikipedia", "fool_me_twice", "disfl_qa"}
 _NOT_PROSE = regex.compile(
@@ -56,7 +57,12 @@ def split_texts(texts: Iterable[tuple[str, str, str]], seed: int = 0) -> pd.Data
         key = hashlib.sha256(regex.sub(r"\W+", "", text.casefold()).encode()).hexdigest()[:16]
         rows.setdefault(key, {"id": key, "source": source, "split": split, "text": text})
     shuffled = sorted(rows.values(), key=lambda row: _draw(seed, row["id"]))
-    return pd.DataFrame(shuffled, columns=["id", "source", "split", "text"])
+    return pd.DataFrame(shuffled, columns=[*LABELS, "text"])
+
+
+def split_of(corpus: pd.DataFrame, split: str) -> pd.DataFrame:
+    """Its texts and attributes, as `train` takes them."""
+    return corpus[corpus.split == split].drop(columns=LABELS)
 
 
 def public_corpus(seed: int = 0) -> pd.DataFrame:
