@@ -1,6 +1,5 @@
 """Several methods on the same requests: a folder with a record for each, and one of scores."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from ctg_lib.decoding.model import load_model
 from ctg_lib.markergen.markers import marker_screen
 from ctg_lib.request import Request
 from ctg_lib.study.quality import stop_probabilities, surprisals
-from ctg_lib.study.records import Item, read_record, resume_record
+from ctg_lib.study.records import Item, read_record, resume_record, text_digest
 from ctg_lib.study.runs import run_requests
 from ctg_lib.text.counting import count
 from ctg_lib.text.repetition import repeated_share
@@ -43,10 +42,6 @@ def compare(
     return asked.merge(load_comparison(folder))
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
 def _score(
     runs: Mapping[str, list[Item]],
     requests: Sequence[Request],
@@ -66,7 +61,7 @@ def _score(
             new = {
                 name: item
                 for name, item in items.items()
-                if (name, item["id"], _digest(item["text"])) not in scored
+                if (name, item["id"], text_digest(item["text"])) not in scored
             }
             if not new:
                 continue
@@ -74,7 +69,7 @@ def _score(
             stops = stop_probabilities(models[0], request, [item["text"] for item in new.values()])
             for (name, item), stop in zip(new.items(), stops, strict=True):
                 nats = [round(value, 2) for value in surprisals(models[1], item["text"])]
-                key = {"method": name, "id": item["id"], "digest": _digest(item["text"])}
+                key = {"method": name, "id": item["id"], "digest": text_digest(item["text"])}
                 append(key | {"nats": nats, "plain_stop_probability": stop})
 
 
@@ -95,7 +90,7 @@ def load_comparison(folder: str | Path) -> pd.DataFrame:
                 "leaked_marker": bool(screen.pattern.search(text)),
                 "repetition": repeated_share(text),
             }
-            rows.append({"method": path.stem, "digest": _digest(text)} | item | measured)
+            rows.append({"method": path.stem, "digest": text_digest(text)} | item | measured)
     frame, scores = pd.DataFrame(rows).astype({"stop_probability": float}), Path(folder) / _SCORES
     return frame.merge(pd.DataFrame(read_record(scores).items), how="left") if scores.exists() else frame
 

@@ -20,7 +20,7 @@ _COLOURS = {
 _NEUTRAL = "#666666"
 
 
-def _figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float) -> Figure:
     sns.set_theme(style="whitegrid", palette="colorblind")
     return Figure(figsize=(width, height), dpi=130, layout="constrained", facecolor="white")
 
@@ -28,7 +28,7 @@ def _figure(width: float, height: float) -> Figure:
 def asked_against_written(rows: pd.DataFrame) -> Figure:
     """A panel for each method and a dot for each text. Exact texts lie on the diagonal."""
     groups = by_method(rows[rows.method != "free"])
-    figure = _figure(2.7 * len(groups) + 0.5, 3.3)
+    figure = new_figure(2.7 * len(groups) + 0.5, 3.3)
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
     for panel, (label, group) in zip(panels, groups.items(), strict=True):
         colour = _COLOURS.get(group.method.iloc[0], _NEUTRAL)
@@ -50,7 +50,7 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
 
 
 def marker_positions(schedules: Mapping[str, Sequence[int]]) -> Figure:
-    figure = _figure(7.5, 0.9 + 0.5 * len(schedules))
+    figure = new_figure(7.5, 0.9 + 0.5 * len(schedules))
     panel = figure.subplots()
     panel.eventplot(list(schedules.values()), colors=_PALETTE[: len(schedules)], linelengths=0.6)
     panel.set(
@@ -62,7 +62,7 @@ def marker_positions(schedules: Mapping[str, Sequence[int]]) -> Figure:
 
 def endings(candidates: pd.DataFrame, aim: int) -> Figure:
     """Each fork's length against the model's wish to stop there."""
-    figure = _figure(6.5, 3.2)
+    figure = new_figure(6.5, 3.2)
     panel = figure.subplots()
     panel.axvline(aim, color="#222222", linewidth=0.8, label=f"target, {aim} words")
     panel.scatter(
@@ -74,7 +74,7 @@ def endings(candidates: pd.DataFrame, aim: int) -> Figure:
 
 
 def correlations(matrix: pd.DataFrame) -> Figure:
-    figure = _figure(9.5, 8.5)
+    figure = new_figure(9.5, 8.5)
     panel = figure.subplots()
     colour_bar = {"label": "Pearson correlation", "shrink": 0.5}
     sns.heatmap(
@@ -94,7 +94,7 @@ def correlations(matrix: pd.DataFrame) -> Figure:
 def ranked_shares(shares: pd.DataFrame, label: str) -> Figure:
     """Each row's `value` with its interval from `low` to `high`, against the half that chance gives."""
     shares = 100 * shares.sort_values("value")
-    figure = _figure(7, 1 + 0.19 * len(shares))
+    figure = new_figure(7, 1 + 0.19 * len(shares))
     panel = figure.subplots()
     panel.axvline(50, color="#222222", linewidth=0.8)
     panel.hlines(shares.index, shares.low, shares.high)

@@ -34,6 +34,10 @@ class Record:
     items: list[Item]
 
 
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def _parse(path: Path, content: bytes) -> tuple[Record | None, int]:
     """The record, if its header is whole, and how many of the bytes belong to it."""
     start = content.removeprefix(b"\xef\xbb\xbf")[: len(_OPENING)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
+from scipy.stats import binomtest, pearsonr
 
 _RESAMPLES = 5000
 
@@ -44,3 +44,11 @@ def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Esti
 
 def mean(values: ArrayLike) -> Estimate:
     return bootstrap(lambda average: average, values)
+
+
+def correlation(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """Pearson's, with Fisher's interval. It is NaN if either side never varies."""
+    if min(len(np.unique(first)), len(np.unique(second))) < 2:
+        return Estimate(np.nan, np.nan, np.nan)
+    result = pearsonr(first, second)
+    return Estimate(float(result.statistic), *map(float, result.confidence_interval()))

@@ -1,5 +1,7 @@
 """How much a text says again."""
 
+from collections.abc import Iterable
+
 import regex
 
 from ctg_lib.text.counting import UNSPACED
@@ -17,3 +19,14 @@ def repeated_share(text: str, n: int = 4, after: str = "") -> float:
     """The share of the text's n-grams that came earlier, in it or in the text that it comes `after`."""
     grams = ngrams(text, n)
     return 1 - len(set(grams) - set(ngrams(after, n))) / len(grams) if grams else 0.0
+
+
+def new_ngrams(texts: Iterable[str], n: int) -> list[tuple[int, int]]:
+    """For each text, how many distinct n-grams it adds to the earlier texts', and how many it has in all."""
+    seen: set[tuple[str, ...]] = set()
+    counts = []
+    for text in texts:
+        grams = ngrams(text, n)
+        counts.append((len(set(grams) - seen), len(grams)))
+        seen.update(grams)
+    return counts

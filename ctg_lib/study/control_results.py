@@ -1,0 +1,141 @@
+"""Reading a control study. A reference is used at every count, so intervals resample references."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.study.control import REFERENCES, SCORES
+from ctg_lib.study.records import read_record
+from ctg_lib.study.statistics import Estimate, bootstrap, correlation, mean, proportion
+from ctg_lib.text.repetition import new_ngrams, repeated_share
+from ctg_lib.text.sentences import is_complete
+
+_FEW = 5  # attributes in an everyday request
+
+
+def _with_scores(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """Scores are added only if every row has one, so that no table silently rests on a part."""
+    scores = {item["id"]: item for item in read_record(path).items} if path.exists() else {}
+    if not rows.id.isin(list(scores)).all():
+        return rows
+    return rows.assign(**{key: [scores[id][key] for id in rows.id] for key in ("nats", "tokens")})
+
+
+class SystemResults:
+    """One system's record. `rows` has a row for each text, as `targets` and `achieved` do."""
+
+    def __init__(self, folder: str | Path, name: str) -> None:
+        record, known = (read_record(Path(folder, f"{stem}.jsonl")) for stem in (name, REFERENCES))
+        self.header, self.scaler = record.header, Scaler(**known.header["settings"]["scaler"])
+        rows = _with_scores(pd.DataFrame(record.items), Path(folder, SCORES, f"{name}.jsonl"))
+        rows["reference"], rows["count"] = rows.id.str.split("/").str[0], rows.target.map(len)
+        references = pd.DataFrame(known.items)
+        references = references[references.id.isin(rows.reference)]
+        self.references = _with_scores(references, Path(folder, SCORES, f"{REFERENCES}.jsonl")).set_index(
+            "id"
+        )
+        self.targets, self.achieved = (
+            pd.DataFrame(list(rows[column]), columns=self.scaler.names, dtype=float)
+            for column in ("target", "achieved")
+        )
+        typical = pd.DataFrame([known.header["settings"]["typical"]])
+        errors = {
+            "error": self.scaler.squared_errors(self.targets, self.achieved),
+            "plain_error": self.scaler.squared_errors(self.targets, self.achieved, floor=False),
+            "typical_error": self.scaler.squared_errors(self.targets, typical),
+            "shuffled_error": self._shuffled_errors(rows.reference),
+        }
+        self.rows = rows.assign(**{name: np.nanmean(table, axis=1) for name, table in errors.items()})
+
+    def _shuffled_errors(self, own: pd.Series) -> np.ndarray:
+        """Each text against every other reference's values, which is the mean over all shuffles."""
+        others = pd.DataFrame(list(self.references.attributes))
+        total = sum(
+            self.scaler.squared_errors(others[place : place + 1], self.achieved)
+            * (own != id).to_numpy()[:, None]
+            for place, id in enumerate(self.references.index)
+        )
+        return np.asarray(total) / (len(others) - 1)
+
+    def _by_reference(self, count: int | None = None) -> pd.DataFrame:
+        rows = self.rows if count is None else self.rows[self.rows["count"] == count]
+        return rows.groupby("reference").mean(numeric_only=True)
+
+    def error(self, column: str = "error", count: int | None = None) -> Estimate:
+        """MSE at one count of attributes, or averaged over the counts."""
+        return mean(self._by_reference(count)[column])
+
+    def share_of_shuffled(self, count: int | None = None) -> Estimate:
+        """1 means that the texts have nothing to do with their targets, and 0 that they meet them."""
+        rows = self._by_reference(count)
+        return bootstrap(np.divide, rows.error, rows.shuffled_error)
+
+    def exact_words(self) -> pd.Series:
+        """Whether the word count was met, for each request of a few attributes that set it."""
+        asked = self.targets.total_words.notna() & (self.rows["count"] <= _FEW)
+        return (self.targets.total_words == self.achieved.total_words)[asked]
+
+    def perplexity(self, of_references: bool = False) -> Estimate:
+        rows = self.references if of_references else self._by_reference()
+        return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
+
+    def variety(self) -> Estimate:
+        """The share of distinct bigrams over the references' share, in equally many texts at each count."""
+        totals = [np.sum(new_ngrams(texts, 2), axis=0) for _, texts in self.rows.groupby("count").text]
+        theirs = self.references.new_bigrams.sum() / self.references.bigrams.sum()
+        return mean([new / max(total, 1) / theirs for new, total in totals])
+
+    def by_attribute(self) -> pd.DataFrame:
+        """Over all the requests that set each attribute. The absolute error is in its own units."""
+        squares = pd.DataFrame(
+            self.scaler.squared_errors(self.targets, self.achieved), columns=self.scaler.names
+        )
+        table = {}
+        for name in self.scaler.names:
+            target, achieved = self.targets[name].dropna(), self.achieved[name].dropna()
+            table[name] = {
+                "n": len(target),
+                "absolute_error": (achieved - target).abs().mean(),
+                "squared_error": squares[name].mean(),
+                **correlation(target, achieved)._asdict(),
+            }
+        return pd.DataFrame.from_dict(table, orient="index")
+
+
+def _table(
+    systems: Mapping[str, SystemResults], columns: Mapping[str, Callable[[SystemResults], object]]
+) -> pd.DataFrame:
+    cells = {
+        label: {title: cell(system) for title, cell in columns.items()} for label, system in systems.items()
+    }
+    return pd.DataFrame.from_dict(cells, orient="index")
+
+
+def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    return _table(
+        systems,
+        {
+            "n": lambda system: len(system.rows),
+            "MSE": lambda system: f"{system.error():.2f}",
+            "Share of shuffled": lambda system: f"{system.share_of_shuffled():.2f}",
+            "Plain z-score MSE": lambda system: f"{system.error('plain_error'):.2f}",
+        },
+    )
+
+
+def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """Perplexity appears if every system was scored."""
+    scored = all("nats" in system.rows for system in systems.values())
+    perplexity = {"Perplexity": lambda system: f"{system.perplexity():.1f}"} if scored else {}
+    return _table(
+        systems,
+        perplexity
+        | {
+            "Variety": lambda system: f"{system.variety():.0%}",
+            "Ends a sentence": lambda system: f"{proportion(system.rows.text.map(is_complete)):.1%}",
+            "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
+        },
+    )
