@@ -10,6 +10,9 @@ import numpy as np
 
 from ctg_lib.errors import InputError
 
+_BLOCK = 256
+_ALMOST_ALL = 1 - 1e-12
+
 
 def item_seed(seed: int, place: int, id: str | None = None) -> int:
     """An item's own seed within a batch. As the seed of a lone request, it gives the same text again."""
@@ -18,6 +21,14 @@ def item_seed(seed: int, place: int, id: str | None = None) -> int:
         return seed
     digest = hashlib.sha256(f"{seed}/{name}".encode()).digest()
     return int.from_bytes(digest[:4])
+
+
+def _invert(weights: np.ndarray, share: float) -> tuple[int, float]:
+    """The place at which the weights' running sum passes `share` of their total, and how far into it."""
+    cumulative = weights.cumsum(dtype=np.float64)
+    point = min(share, _ALMOST_ALL) * cumulative[-1]
+    place = int(cumulative.searchsorted(point, side="right"))
+    return place, max(1 - (cumulative[place] - point) / weights[place], 0.0)
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,9 @@ class Sampler:
         if self.temperature == 0:
             return int(scores.argmax())
         scores -= scores.max()
-        tokens = np.flatnonzero(scores > (math.log(self.min_p) if self.min_p else -np.inf))
-        cumulative = np.exp(scores[tokens] / self.temperature).cumsum(dtype=np.float64)
-        return int(tokens[cumulative.searchsorted(rng.random() * cumulative[-1])])
+        if self.min_p:
+            scores[scores <= math.log(self.min_p)] = -np.inf
+        weights = np.exp(scores / self.temperature)
+        # A running sum is slow, so find the block first and then the token.
+        block, rest = _invert(np.add.reduceat(weights, np.arange(0, len(weights), _BLOCK)), rng.random())
+        return block * _BLOCK + _invert(weights[block * _BLOCK : (block + 1) * _BLOCK], rest)[0]

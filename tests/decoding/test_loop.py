@@ -73,3 +73,11 @@ def test_sampler_follows_temperature_min_p_and_bans():
     assert set(draws) == {0, 1}
     assert draws[0] / 3000 == pytest.approx(0.8, abs=0.03)
     assert Sampler(0).draw(log_probs, rng, banned=[0]) == 1
+
+
+def test_sampler_is_exact_across_its_blocks():
+    chances = {0: 0.1, 255: 0.2, 256: 0.3, 770: 0.15, 999: 0.25}
+    log_probs, rng = np.full(1000, -np.inf, dtype=np.float32), random.Random(0)
+    log_probs[list(chances)] = np.log(list(chances.values()))
+    draws = Counter(Sampler(1.0).draw(log_probs, rng) for _ in range(4000))
+    assert {token: times / 4000 for token, times in draws.items()} == pytest.approx(chances, abs=0.025)
