@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import partial
 
 
 class InputError(ValueError):
@@ -11,7 +12,9 @@ class InputError(ValueError):
 def check_choice(kind: str, name: object, choices: Collection[str]) -> None:
     if isinstance(name, str) and name in choices:
         return
-    close = get_close_matches(str(name), list(choices), n=1)
+    longer = [choice for choice in choices if choice.endswith(f"_{name}")]  # "words" for "total_words"
+    nearest = partial(get_close_matches, str(name), list(choices), n=1)
+    close = nearest(cutoff=0.8) or longer or nearest()
     fix = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
     raise InputError(f"unknown {kind} {name!r}: {fix}")
 
