@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
@@ -56,6 +57,11 @@ def read_description(folder: Path) -> dict[str, Any]:
             f"{folder} is in format {description['version']}, from a later release: upgrade ctg_lib"
         )
     return description
+
+
+def read_curve(folder: Path) -> pd.DataFrame:
+    """The step, seconds, training loss and validation loss at each validation."""
+    return pd.DataFrame(read_description(folder)["training"]["curve"])
 
 
 def load_checkpoint(folder: str | Path) -> StyledNetwork:

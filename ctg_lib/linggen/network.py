@@ -120,5 +120,5 @@ class StyledNetwork(nn.Module):
         if injection == "logits":
             output.logits = output.logits + control[:, kept][..., tokens]
         if self.feedback:
-            output.logits = output.logits + self.feedback.tracker.tilt(gains[:, kept], tokens)
+            output.logits += self.feedback.tracker.tilt(gains[:, kept], tokens)
         return output

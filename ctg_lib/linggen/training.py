@@ -57,9 +57,8 @@ def train(
     if not (folder / checkpoint.DESCRIPTION).exists():
         trainer = _Trainer(training, validation, recipe, mixed_precision, gradient_checkpointing)
         trainer.fit(folder, run, progress)
-    finished = checkpoint.read_description(folder)["training"]
-    resuming.check_same_run(folder, finished, run)
-    return pd.DataFrame(finished["curve"])
+    resuming.check_same_run(folder, checkpoint.read_description(folder)["training"], run)
+    return checkpoint.read_curve(folder)
 
 
 class _Trainer:

@@ -4,6 +4,7 @@ A folder holds the references, a record for each system, and their fluency under
 reference's words, which may not be ours to share.
 """
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -87,9 +88,10 @@ class ControlStudy:
             items: dict[str, Item] = {item["id"]: item for item in finished}
             missing = [id for id in self.requests if id not in items]
             requests = [self.requests[id] for id in missing]
-            results = linggen.generate_each(
-                requests, candidates=candidates, temperature=temperature, seed=self.seed, ids=missing
-            )
+            with warnings.catch_warnings(action="ignore"):  # a real text may lie outside the training range
+                results = linggen.generate_each(
+                    requests, candidates=candidates, temperature=temperature, seed=self.seed, ids=missing
+                )
             for id, styled in zip(missing, results, strict=True):
                 items[id] = {"id": id, **asdict(styled)}
                 append(items[id])

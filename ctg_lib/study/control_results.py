@@ -139,3 +139,11 @@ def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
             "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
         },
     )
+
+
+def commands(systems: Mapping[str, SystemResults]) -> str:
+    """Markdown that says how the systems' records were made."""
+    headers = [system.header for system in systems.values()]
+    lines = "\n".join(dict.fromkeys(header["command"] for header in headers))
+    made = f"in {headers[0]['settings']['dtype']} ({headers[0]['hardware']['processor']})"
+    return f"**Recorded** {made}, by:\n\n```sh\n{lines}\n```"

@@ -5,6 +5,7 @@ import inspect
 import shlex
 import tempfile
 import textwrap
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,11 @@ def _convert(name: str, value: object, kind: Any) -> object:
 def run_folder(output: str) -> Path:
     """Where a chapter's records go: `output`, or a new temporary folder if that is empty."""
     return Path(output or tempfile.mkdtemp(prefix="ctg-"))
+
+
+def print_warnings() -> None:
+    """Show warnings as plain output, without the path of the file that raised them."""
+    warnings.showwarning = lambda message, *_: print(f"Warning: {message}")
 
 
 def show_source(function: Any) -> Markdown:
