@@ -52,7 +52,8 @@ def check_targets(targets: Mapping[str, float], scaler: Scaler, label: str = "")
     """Refuse what cannot be read, and warn of what cannot be written. `label` begins each warning."""
     if not isinstance(targets, Mapping) or not targets:
         raise InputError(f"set at least one attribute by name, such as {scaler.names[0]}")
-    outside, problems = [], []
+    outside: list[str] = []
+    problems: list[str] = []
     for name, value in targets.items():
         check_choice("attribute", name, scaler.names)
         if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
