@@ -26,7 +26,14 @@ from ctg_lib.text.sentences import is_complete
 MOST_CANDIDATES = 1024
 _FORKS, _ROWS = 16, 96  # candidates at a time, for one request and for all
 _LOOPING = 0.1  # a share of repeated 4-grams
+_LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
 _REACH = 0.25  # how far past the training range a target is followed, as a share of that range
+
+
+def echoes(tokens: list[int]) -> set[int]:
+    """The next tokens that would repeat a run of more than `_LONGEST_ECHO`."""
+    last = tokens[-_LONGEST_ECHO:]
+    return {tokens[i] for i in range(_LONGEST_ECHO, len(tokens)) if tokens[i - _LONGEST_ECHO : i] == last}
 
 
 @dataclass(frozen=True)
@@ -143,7 +150,7 @@ class LingGen:
         tokens: list[int] = []
         while len(tokens) <= model.styled.architecture.max_tokens:
             [log_probs] = yield [context]
-            token = sampler.draw(log_probs, rng, banned=model.special_tokens - {end})
+            token = sampler.draw(log_probs, rng, banned=(model.special_tokens - {end}) | echoes(tokens))
             if token == end:
                 return model.decode(tokens).strip(), "model"
             tokens.append(token)

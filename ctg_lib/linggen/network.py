@@ -87,7 +87,9 @@ class StyledNetwork(nn.Module):
         positions = torch.arange(length, device=ids.device).expand(batch, length)
         for_text = (self.encoder(values, visible), values, visible)
         control, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
-        progress = self.feedback.tracker(ids) if self.feedback else None
+        progress = None
+        if feedback := self.feedback:
+            progress = feedback.tracker(ids), feedback.tracker.used(ids, positions, tokens)
         return self.steer(ids, positions, control, values, visible, progress, tokens, use_cache=False).logits
 
     def steer(
@@ -97,11 +99,14 @@ class StyledNetwork(nn.Module):
         control: Tensor,
         values: Tensor,
         visible: Tensor,
-        progress: Tensor | None,
+        progress: tuple[Tensor, Tensor] | None,
         tokens: Tensor | slice = _ALL,
         **options: Any,
     ) -> Any:
-        """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets."""
+        """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets.
+
+        `progress` is the tracker's estimates, and the tokens used so far.
+        """
         injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
         embeddings = self.base.get_input_embeddings()(input_ids)
         at_head = control if injection == "outputs" else torch.zeros_like(control[..., :1])
@@ -109,8 +114,9 @@ class StyledNetwork(nn.Module):
             embeddings = embeddings + control * (position_ids == 0)[..., None]
         elif injection == "inputs":
             embeddings = embeddings + control
-        if self.feedback:
-            for_input, for_head, gains = self.feedback(values, visible, progress)
+        if self.feedback and progress:
+            estimates, used = progress
+            for_input, for_head, gains = self.feedback(values, visible, estimates)
             embeddings, at_head = embeddings + for_input, at_head + for_head
         head = self.base.get_output_embeddings()
         inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
@@ -119,6 +125,6 @@ class StyledNetwork(nn.Module):
             output = functional_call(self.base, rows, kwargs=inputs, tie_weights=False)
         if injection == "logits":
             output.logits = output.logits + control[:, kept][..., tokens]
-        if self.feedback:
-            output.logits += self.feedback.tracker.tilt(gains[:, kept], tokens)
+        if self.feedback and progress:
+            output.logits += self.feedback.tracker.tilt(gains[:, kept], used[:, kept], tokens)
         return output

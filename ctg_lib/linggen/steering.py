@@ -36,6 +36,7 @@ class SteeredModel(Model):
         progress = None
         if feedback := self.styled.feedback:
             texts = [torch.tensor([prefix.token for prefix in token.lineage()]) for token in tokens]
-            estimates = feedback.tracker(pad_sequence(texts, batch_first=True).to(values.device))
-            progress = estimates[range(len(tokens)), inputs["position_ids"][0]][None]
+            ids, [ends] = pad_sequence(texts, batch_first=True).to(values.device), inputs["position_ids"]
+            estimates = feedback.tracker(ids)[range(len(tokens)), ends]
+            progress = estimates[None], feedback.tracker.used(ids, ends[:, None], slice(None)).transpose(0, 1)
         return self.styled.steer(control=control, values=values, visible=visible, progress=progress, **inputs)

@@ -80,6 +80,8 @@ class Tracker(nn.Module):
                     self.explained[attribute] = explained
         in_use = self.increments[places[1]].float()
         self.spread.copy_(in_use.std(dim=0).clamp(min=0.5))
+        # By its shape, a token of 64 full stops ends many sentences, and would win wherever one should end.
+        self.increments.clamp_(in_use.amin(dim=0).clamp(max=0).half(), in_use.amax(dim=0).half())
 
     def forward(self, ids: Tensor) -> Tensor:
         """Estimates up to each token, (batch, tokens, attributes). Each text begins with the start token."""
@@ -88,6 +90,16 @@ class Tracker(nn.Module):
         written = torch.arange(ids.shape[1], device=ids.device).clamp(min=1)[:, None]
         return steps.cumsum(dim=1) / torch.where(self.averaged, written, 1)
 
-    def tilt(self, gains: Tensor, tokens: Tensor | slice) -> Tensor:
-        """What `gains`, (..., attributes), add to the logits of `tokens`: gains times increments."""
-        return (gains / self.spread) @ self.increments[tokens].to(gains.dtype).T
+    def used(self, ids: Tensor, positions: Tensor, tokens: Tensor | slice) -> Tensor:
+        """Whether each of `tokens` has occurred by each of `positions`, (batch, positions, tokens)."""
+        places = torch.arange(ids.shape[1], dtype=torch.int32, device=ids.device).expand_as(ids)
+        first = places.new_full((len(ids), len(self.increments)), ids.shape[1])
+        return first.scatter_reduce_(1, ids, places, "amin")[:, None, tokens] <= positions[..., None].int()
+
+    def tilt(self, gains: Tensor, used: Tensor, tokens: Tensor | slice) -> Tensor:
+        """What `gains`, (..., attributes), add to the logits of `tokens`: gains times increments.
+
+        A used token adds nothing to a count of distinct words, so a gain on one can shun repeats.
+        """
+        gains, increments = gains / self.spread, self.increments[tokens].to(gains.dtype).T
+        return torch.where(used, (gains * ~self.distinct) @ increments, gains @ increments)

@@ -4,8 +4,8 @@ import torch
 
 from ctg_lib.linggen.tracking import Tracker
 
-PIECES = [" cat", "s", " the", ".", " another", "ing", " unseen", ""]
-WORDS, UNSEEN, START = {0, 2, 4}, 6, 7
+PIECES = [" cat", "s", " the", ".", " another", "ing", " unseen", "", "." * 64]
+WORDS, UNSEEN, START, DOTS = {0, 2, 4}, 6, 7, 8
 
 
 def attributes(text):
@@ -36,3 +36,20 @@ def test_every_prefix_is_estimated(tracker):
 
 def test_a_token_that_training_never_saw_counts_by_its_shape(tracker):
     assert tracker.increments[UNSEEN, 0].item() == pytest.approx(1, abs=0.05)
+
+
+def test_a_freak_token_adds_no_more_than_a_real_one():
+    rng, tracker = np.random.default_rng(0), Tracker(len(PIECES), 1)
+    texts = [rng.integers(6, size=12).tolist() for _ in range(300)]
+    tracker.fit(PIECES, texts, np.array([[text.count(3)] for text in texts]))
+    assert tracker.increments[DOTS, 0].item() == pytest.approx(1, abs=0.05)
+
+
+def test_a_gain_on_distinct_words_passes_over_those_already_used(tracker):
+    ids, words = torch.tensor([[START, 0, 2]]), torch.tensor([0, 2, 4])
+    used = tracker.used(ids, torch.arange(3)[None], words)
+    on_all, on_distinct = (
+        tracker.tilt(gain.expand(1, 3, 4), used, words)[0] for gain in tracker.spread.diag()[:2]
+    )
+    np.testing.assert_allclose(on_all, np.ones((3, 3)), atol=0.05)
+    np.testing.assert_allclose(on_distinct, [[1, 1, 1], [0, 1, 1], [0, 0, 1]], atol=0.05)
