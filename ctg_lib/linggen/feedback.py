@@ -1,11 +1,21 @@
 """Feedback, which is ours: at every position, how far the text is from each target."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from ctg_lib.linggen.tracking import Tracker
 
 _HIDDEN, _FEATURES = 256, 5
+_PLAUSIBLE = 0.005  # of the likeliest token's probability
+_RULED_OUT = -1e4  # finite, so that a token remains when the plausible ones are all banned
+
+
+def guide(logits: Tensor, push: Tensor) -> Tensor:
+    """Push among plausible tokens only, or a run of question marks becomes a fine way to end sentences."""
+    is_plausible = logits >= logits.amax(dim=-1, keepdim=True) + math.log(_PLAUSIBLE)
+    return logits + push.where(is_plausible, _RULED_OUT)
 
 
 class Feedback(nn.Module):

@@ -25,6 +25,7 @@ from ctg_lib.text.sentences import is_complete
 
 MOST_CANDIDATES = 1024
 _FORKS, _ROWS = 16, 96  # candidates at a time, for one request and for all
+_GUIDANCE = 1.0  # doubles the effect of the targets on the feedback's gains
 _LOOPING = 0.1  # a share of repeated 4-grams
 _LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
 _REACH = 0.25  # how far past the training range a target is followed, as a share of that range
@@ -58,7 +59,7 @@ class LingGen:
         self, network: StyledNetwork, settings: dict[str, str], extra: Mapping[str, Attribute] | None
     ) -> None:
         self.settings, self.attributes = settings, tuple(network.scaler.names)
-        self._scaler, self._model, self._extra = network.scaler, SteeredModel(network), extra
+        self._scaler, self._model, self._extra = network.scaler, SteeredModel(network, _GUIDANCE), extra
 
     @classmethod
     def from_pretrained(

@@ -14,7 +14,7 @@ from transformers.activations import NewGELUActivation
 from ctg_lib.decoding import cache, int8
 from ctg_lib.decoding.model import loading
 from ctg_lib.linggen.encoder import AttributeEncoder
-from ctg_lib.linggen.feedback import Feedback
+from ctg_lib.linggen.feedback import Feedback, guide
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Architecture
 
@@ -101,11 +101,13 @@ class StyledNetwork(nn.Module):
         visible: Tensor,
         progress: tuple[Tensor, Tensor] | None,
         tokens: Tensor | slice = _ALL,
+        guidance: float = 0.0,
         **options: Any,
     ) -> Any:
         """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets.
 
-        `progress` is the tracker's estimates, and the tokens used so far.
+        `progress` is the tracker's estimates, and the tokens used so far. `guidance`, for writing only,
+        exaggerates the part of the gains that is due to the targets.
         """
         injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
         embeddings = self.base.get_input_embeddings()(input_ids)
@@ -127,4 +129,8 @@ class StyledNetwork(nn.Module):
             output.logits = output.logits + control[:, kept][..., tokens]
         if self.feedback and progress:
             output.logits += self.feedback.tracker.tilt(gains[:, kept], used[:, kept], tokens)
+            if guidance:
+                *_, unasked = self.feedback(values, torch.zeros_like(visible), estimates)
+                push = self.feedback.tracker.tilt((gains - unasked)[:, kept], used[:, kept], tokens)
+                output.logits = guide(output.logits, guidance * push)
         return output

@@ -17,9 +17,9 @@ from ctg_lib.linggen.network import StyledNetwork
 class SteeredModel(Model):
     """Each tree of contexts has its own targets."""
 
-    def __init__(self, styled: StyledNetwork) -> None:
+    def __init__(self, styled: StyledNetwork, guidance: float = 0.0) -> None:
         super().__init__(styled.base, styled.tokenizer)
-        self.styled = styled.eval()
+        self.styled, self.guidance = styled.eval(), guidance
         self._targets: WeakKeyDictionary[Tree, tuple[Tensor, Tensor, Tensor]] = WeakKeyDictionary()
 
     @torch.inference_mode()
@@ -39,4 +39,11 @@ class SteeredModel(Model):
             ids, [ends] = pad_sequence(texts, batch_first=True).to(values.device), inputs["position_ids"]
             estimates = feedback.tracker(ids)[range(len(tokens)), ends]
             progress = estimates[None], feedback.tracker.used(ids, ends[:, None], slice(None)).transpose(0, 1)
-        return self.styled.steer(control=control, values=values, visible=visible, progress=progress, **inputs)
+        return self.styled.steer(
+            control=control,
+            values=values,
+            visible=visible,
+            progress=progress,
+            guidance=self.guidance,
+            **inputs,
+        )

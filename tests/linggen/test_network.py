@@ -6,6 +6,8 @@ import torch
 from ctg_lib import InputError
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.encoder import AttributeEncoder
+from ctg_lib.linggen.feedback import guide
+from ctg_lib.linggen.generation import echoes
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.requests import check_targets
 from ctg_lib.linggen.scaler import Scaler
@@ -74,6 +76,31 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
     for place, token in enumerate([*IDS[0, 1:].tolist(), 0]):
         np.testing.assert_allclose(model.predict([other, ours])[1], expected[place], atol=1e-4)
         ours, other = ours.extend([token]), other.extend([1, 2])
+
+
+def test_guidance_reorders_plausible_tokens_and_lifts_no_other():
+    logits = torch.tensor([0.0, -1.0, -20.0])
+    assert guide(logits, torch.tensor([0.0, 2.0, 50.0])).argsort(descending=True).tolist() == [1, 0, 2]
+
+
+@pytest.mark.parametrize("reads_targets", [True, False])
+@torch.no_grad()
+def test_guidance_exaggerates_only_what_the_targets_cause(bases, reads_targets):
+    styled = shaken(network(bases["gpt2"], feedback=True))
+    styled.feedback.tracker.increments.uniform_(0, 1)
+    styled.feedback.layers[0].weight *= reads_targets
+    styled.finalize("float32")
+    models = [SteeredModel(styled, guidance) for guidance in (0, 1, 2)]
+    plain, once, twice = (model.predict([model.begin(np.ones(3))])[0] for model in models)
+    first, second = ((guided - plain)[once > -100] for guided in (once, twice))
+    assert (np.ptp(first) > 0.01) == reads_targets
+    np.testing.assert_allclose(second - second.mean(), 2 * (first - first.mean()), atol=1e-3)
+
+
+def test_a_run_of_six_tokens_cannot_come_twice():
+    assert echoes([1, 2, 3, 4, 5, 6, 9, 1, 2, 3, 4, 5]) == {6}
+    assert echoes([1, 2, 3, 4, 5, 6, 9, 2, 3, 4, 5]) == set()
+    assert echoes([7] * 6) == {7}
 
 
 @torch.no_grad()
