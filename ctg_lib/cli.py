@@ -2,9 +2,12 @@
 
 import argparse
 import json
+import math
 import shlex
 import sys
+import warnings
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import NoReturn
 
 from ctg_lib import defaults
@@ -17,6 +20,17 @@ from ctg_lib.text.files import read_requests, read_text, read_texts
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see {self.prog} --help")
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        number = float(value)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise argparse.ArgumentTypeError(f"write a name and a number, as in sentences=2, not {text!r}")
+    return name.strip().lower().replace("-", "_"), int(number) if number.is_integer() else number
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,13 +51,35 @@ def _parser() -> argparse.ArgumentParser:
         help="landing (default), landing-markers, markers, plain, truncate or free",
     )
     option("--model", default=defaults.MODEL, help="a Hugging Face id or a folder (default: %(default)s)")
-    option("--seed", type=int, default=0, help="another seed gives another text (default: 0)")
-    option("--device", default="auto", help="auto (default), cpu, cuda, cuda:1 or mps")
     option("--dtype", default="auto", help="auto (default), int8, float32, bfloat16 or float16")
     option(
         "--batch-size", type=int, default=defaults.BATCH_SIZE, help="texts at a time (default: %(default)s)"
     )
-    option("--json", action="store_true", help="print one JSON line for each text")
+
+    style = commands.add_parser("style", help="write a short text with given attributes", allow_abbrev=False)
+    style.set_defaults(run=_style)
+    option = style.add_mutually_exclusive_group(required=True).add_argument
+    option(
+        "--set", action="append", type=_setting, metavar="NAME=VALUE", help="a target, such as sentences=2"
+    )
+    option("--like", metavar="FILE", help="match all the attributes of each text in a file, or of -")
+    option = style.add_argument
+    option(
+        "--candidates",
+        type=int,
+        default=defaults.CANDIDATES,
+        help="texts to choose from (default: %(default)s)",
+    )
+    option("--temperature", type=float, default=defaults.STYLE_TEMPERATURE, help="(default: %(default)s)")
+    option(
+        "--model", default=defaults.STYLE_MODEL, help="feedback (default), published or a training's folder"
+    )
+    option("--dtype", default="auto", help="auto (default), int8 or float32")
+
+    for option in (write.add_argument, style.add_argument):
+        option("--seed", type=int, default=0, help="another seed gives another text (default: 0)")
+        option("--device", default="auto", help="auto (default), cpu, cuda, cuda:1 or mps")
+        option("--json", action="store_true", help="print one JSON line for each text")
 
     counter = commands.add_parser("count", help="count the words of a file", allow_abbrev=False)
     counter.set_defaults(run=_count)
@@ -134,11 +170,35 @@ def _write(args: argparse.Namespace) -> None:
             )
 
 
+def _style(args: argparse.Namespace) -> None:
+    texts, targets = [] if args.set else read_texts(args.like), dict(args.set or [])
+    if not (texts or targets):
+        raise InputError(f"{args.like} has no text: put one on each line")
+    if repeated := [name for name, value in args.set or [] if value != targets[name]]:
+        raise InputError(f"{repeated[0]} is set to two values: choose one")
+
+    from ctg_lib.linggen.generation import LingGen
+    from ctg_lib.text.attributes.extractor import measure_each
+
+    measured = list(measure_each(texts))
+    linggen = LingGen.from_pretrained(args.model, device=args.device, dtype=args.dtype)
+    requests = [{name: values[name] for name in linggen.attributes if name in values} for values in measured]
+    options = {name: getattr(args, name) for name in ("candidates", "temperature", "seed")}
+    for styled in linggen.generate_each(requests or [targets], **options):
+        print(json.dumps(asdict(styled)) if args.json else " ".join(styled.text.split()), flush=True)
+        if not args.json:
+            print(styled.table(), file=sys.stderr)
+        if styled.ending == "limit":
+            print("ctg: that text ran out of tokens: ask for a shorter one", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
         args = _parser().parse_args(argv, argparse.Namespace(line=shlex.join(["ctg", *argv])))
-        args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"ctg: warning: {message}", file=sys.stderr)
+            args.run(args)
     except (InputError, OSError) as error:
         print(f"ctg: {error}", file=sys.stderr)
         return 2

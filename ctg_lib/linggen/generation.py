@@ -134,7 +134,9 @@ class LingGen:
         low, high = np.array([self._scaler.low, self._scaler.high])
         values = np.array([targets.get(name, np.nan) for name in self.attributes], dtype=float)
         margin = _REACH * (high - low)
-        return pd.DataFrame([values.clip(low - margin, high + margin)], columns=self.attributes)
+        # Asked for no sentences, or a negative reading time, the model would write nothing.
+        floor = np.maximum(low - margin, np.where(low < 0, -np.inf, np.minimum(low, 1)))
+        return pd.DataFrame([values.clip(floor, high + margin)], columns=self.attributes)
 
     def _choose(self, samples: list[tuple[str, str]], wanted: pd.DataFrame, achieved: pd.DataFrame) -> int:
         """First a sound text, then the exact word count if one was set, then the least squared error."""

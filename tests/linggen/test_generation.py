@@ -1,0 +1,106 @@
+"""The shipped models, as a user meets them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from ctg_lib import InputError, LingGen, count, measure
+from ctg_lib.cli import main
+from ctg_lib.linggen.checkpoint import SHIPPED, read_description, weights_digest
+from ctg_lib.study.comparison import RECORDED
+from ctg_lib.study.records import read_record
+from ctg_lib.text.attributes.extractor import DEFINITIONS
+from ctg_lib.text.sentences import is_complete
+
+
+@pytest.fixture(scope="module")
+def linggen():
+    return LingGen.from_pretrained()
+
+
+def test_a_sparse_request_is_met_and_its_seed_repeats_it(linggen):
+    requests = [{"total_words": 12, "sentences": 1}, {"total_words": 30, "sentences": 3}]
+    results = list(linggen.generate_each(requests))
+    assert [result.achieved for result in results] == requests
+    assert [(count(result.text), is_complete(result.text)) for result in results] == [(12, True), (30, True)]
+    assert linggen.generate(**requests[1], seed=results[1].seed) == results[1]
+    assert linggen.generate(**requests[0], seed=1).text != results[0].text
+
+
+def test_reading_level_follows_its_target(linggen):
+    grades = [linggen.generate(readability=grade).achieved["readability"] for grade in (3, 14)]
+    assert grades == pytest.approx([3, 14], abs=1.5)
+
+
+def test_the_published_method_follows_length():
+    requests = [{"total_words": words} for words in (8, 60) for _ in range(8)]
+    results = LingGen.from_pretrained("published").generate_each(requests, candidates=1)
+    short, long = np.reshape([count(result.text) for result in results], (2, -1)).mean(axis=1)
+    assert 2 * short < long
+
+
+@pytest.mark.parametrize("name", ["sentences", "reading_time"])
+def test_an_absurd_target_gets_a_warning_and_the_nearest_text(linggen, name):
+    with pytest.warns(UserWarning, match=f"{name}=-1e\\+300 is outside"):
+        result = linggen.generate(**{name: -1e300})
+    assert measure(result.text).sentences[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"candidates": 0}, "at least 1"), ({"candidates": 10**9}, "at most"), ({"nouns": 10**400}, "a number")],
+)
+def test_bad_options(linggen, options, cause):
+    with pytest.raises(InputError, match=cause):
+        linggen.generate(sentences=1, **options)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_weights_are_small_current_and_the_ones_measured(name):
+    assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) <= 15_000_000
+    assert read_description(SHIPPED[name])["training"]["extractor"]["definitions"] == str(DEFINITIONS)
+    recorded = read_record(RECORDED / "linggen" / f"{name}-1.jsonl").header["settings"]
+    assert recorded["weights"] == weights_digest(SHIPPED[name])
+
+
+def test_style_prints_the_text_and_puts_targets_and_warnings_beside_it(capsys):
+    assert main(["style", "--set", "Total_Words = 9", "--set", "nouns=2.5"]) == 0
+    out, err = capsys.readouterr()
+    assert count(out) == 9
+    assert err.splitlines()[0] == "ctg: warning: nouns=2.5 is impossible for a count"
+    assert [float(cell) for cell in err.splitlines()[2].split()[1:]] == [9, 9]
+
+
+def test_style_like_matches_each_text_in_order(tmp_path, capsys):
+    texts = ["A dog runs along the beach.", "It rained all day, so we stayed in. Nobody seemed to mind much."]
+    (tmp_path / "like.txt").write_text("\r\n\r\n".join(texts), encoding="utf-8-sig")
+    assert main(["style", "--like", str(tmp_path / "like.txt"), "--json"]) == 0
+    items = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [item["target"] for item in items] == measure(texts).to_dict("records")
+    assert [item["achieved"] for item in items] == measure([item["text"] for item in items]).to_dict(
+        "records"
+    )
+    assert [count(item["text"]) for item in items] == [6, 13]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "--set --like is required"),
+        (["--set", "sentences"], "a name and a number"),
+        (["--set", "sentences=1,5"], "a name and a number"),
+        (["--set", "sentences=nan"], "a name and a number"),
+        (["--set", "sentence=1"], "did you mean 'sentences'"),
+        (["--set", "words=10"], "total_words"),
+        (["--set", "nouns=1", "--set", "nouns=2"], "two values"),
+        (["--set", "nouns=1", "--like", "-"], "not allowed with"),
+        (["--set", "nouns=1", "--model", "nowhere"], "feedback, published or"),
+        (["--like", "missing.txt"], "cannot read"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(capsys, arguments, cause):
+    assert main(["style", *arguments]) == 2
+    out, err = capsys.readouterr()
+    assert (out, len(err.splitlines())) == ("", 1)
+    assert cause in err
