@@ -8,12 +8,15 @@ parts:
   - caption: Style
     chapters:
       - file: notebooks/06_linguistic_attributes
+      - file: notebooks/07_p_masking
+      - file: notebooks/08_linggen_training
   - caption: Manual
     chapters:
       - file: book/manual/install
       - file: book/manual/writing
       - file: book/manual/counting
       - file: book/manual/attributes
+      - file: book/manual/style
       - file: book/manual/models
       - file: book/manual/experiments
       - file: book/manual/internals
