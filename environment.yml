@@ -14,6 +14,8 @@ dependencies:
   - spacy >=3.8,<3.9
   - spacy-model-en_core_web_sm >=3.8,<3.9
   - wordfreq >=3.1,<3.2
+  - openai >=2,<4
+  - rapidfuzz >=3.10,<4
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
   - filelock >=3.16,<5

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from ctg_lib.linggen.generation import LingGen, Styled
     from ctg_lib.markergen.landing import Landing
     from ctg_lib.markergen.markers import Markers
+    from ctg_lib.markergen.stages import MarkerGen
     from ctg_lib.request import Request
     from ctg_lib.result import Result
     from ctg_lib.study.own_texts import train_linggen
@@ -19,6 +20,7 @@ __all__ = [
     "InputError",
     "Landing",
     "LingGen",
+    "MarkerGen",
     "Markers",
     "Request",
     "Result",
@@ -33,6 +35,7 @@ _HOMES = {
     "InputError": "errors",
     "Landing": "markergen.landing",
     "LingGen": "linggen.generation",
+    "MarkerGen": "markergen.stages",
     "Markers": "markergen.markers",
     "Request": "request",
     "Result": "result",

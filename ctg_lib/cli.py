@@ -43,12 +43,13 @@ def _parser() -> argparse.ArgumentParser:
     option("prompt", nargs="?", help="what to write")
     option("--words", help='60, 100-150, 50+-10%%, "<100" or ">500"')
     option("--input", metavar="FILE", help="a .csv or .jsonl file with the columns prompt and words")
+    option("--rewrite", metavar="FILE", help="bring the text of a file, or of -, to length")
     option("--output", metavar="OUT.jsonl", help="a run record to write, or to resume")
     option("--overwrite", action="store_true", help="start the record again")
     option(
         "--method",
         default=defaults.METHOD,
-        help="landing (default), landing-markers, markers, plain, truncate or free",
+        help="landing (default), markergen, markers, plain, another from the manual, or package:function",
     )
     option("--model", default=defaults.MODEL, help="a Hugging Face id or a folder (default: %(default)s)")
     option("--dtype", default="auto", help="auto (default), int8, float32, bfloat16 or float16")
@@ -90,12 +91,21 @@ def _parser() -> argparse.ArgumentParser:
     measure.add_argument("file", help="a text on each line, a .csv or .jsonl with the column text, or -")
     measure.add_argument("--json", action="store_true", help="print one JSON line for each text, not CSV")
 
+    score = commands.add_parser("score", help="compare any systems' outputs", allow_abbrev=False)
+    score.set_defaults(run=_score)
+    score.add_argument("files", nargs="+", metavar="OUTPUTS.jsonl", help="rows with text, target and id")
+    score.add_argument("--json", action="store_true", help="print one JSON line for each file")
+
     data = commands.add_parser("data", help="manage the public data sets").add_subparsers(required=True)
     fetch = data.add_parser("fetch", help="download data sets into CTG_DATA_DIR, or ~/.cache/ctg/data")
     fetch.set_defaults(run=_fetch)
     fetch.add_argument("names", nargs="*", metavar="NAME", help="such as truthfulqa (default: all)")
+    export = data.add_parser("export", help="print a benchmark's ids, prompts and targets as JSON lines")
+    export.set_defaults(run=_export)
+    export.add_argument("name", metavar="NAME", help="such as truthfulqa, or open_qa@100")
+    export.add_argument("--split", default="test", help="test (default) or validation")
 
-    for command in (write, counter):
+    for command in (write, counter, score):
         command.add_argument(
             "--counter", choices=COUNTERS, default="writer", help="what a word is (default: writer)"
         )
@@ -127,7 +137,27 @@ def _fetch(args: argparse.Namespace) -> None:
         print(f"{data_folder() / file.file}: {file.licence}", file=sys.stderr)
 
 
+def _export(args: argparse.Namespace) -> None:
+    from ctg_lib.study.benchmarks import counter_of, load_examples
+
+    for request, _ in load_examples(args.name, args.split):
+        target = str(request.target)
+        line = {"id": request.id, "prompt": request.prompt, "words": target, "target": target}
+        print(json.dumps(line | {"counter": counter_of(args.name)}))
+
+
+def _score(args: argparse.Namespace) -> None:
+    from ctg_lib.study.outputs import score_files, score_table
+
+    scores = score_files(args.files, args.counter)
+    print("\n".join(map(json.dumps, scores)) if args.json else score_table(scores))
+
+
 def _requests(args: argparse.Namespace) -> list[Request]:
+    if args.rewrite is not None:
+        if args.prompt is not None or args.input is not None or args.words is None:
+            raise InputError("--rewrite takes a length and no prompt, as in: --rewrite essay.txt --words 80")
+        return [Request(read_text(args.rewrite), args.words, rewrite=True)]
     if args.input is not None:
         if args.prompt is not None or args.words is not None:
             raise InputError("--input holds the prompts and their words: leave out PROMPT and --words")

@@ -17,6 +17,18 @@ class Marker(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Stage:
+    """One step of a method that takes several, such as a plan or a rewrite, with its cost."""
+
+    name: str
+    text: str
+    words: int
+    prompt_tokens: int
+    generated_tokens: int
+    inserted_tokens: int
+
+
+@dataclass(frozen=True)
 class Result:
     """`ending` is "landed", "model" (it stopped itself), "cut" (truncation) or "limit" (out of tokens)."""
 
@@ -33,14 +45,16 @@ class Result:
     generated_tokens: int
     inserted_tokens: int
     seconds: float
+    stages: tuple[Stage, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
-        values = {field.name: item[field.name] for field in fields(cls)}
+        values = {field.name: item[field.name] for field in fields(cls) if field.name in item}
         values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
+        values["stages"] = tuple(Stage(**stage) for stage in item.get("stages", ()))
         return cls(**values)
 
     @property

@@ -3,38 +3,34 @@
 import random
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from itertools import chain, groupby
+from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
 from ctg_lib import defaults
-from ctg_lib.baselines.prompting import Free, Plain
-from ctg_lib.baselines.truncation import Truncate
 from ctg_lib.decoding.job import Job, Method
 from ctg_lib.decoding.loop import Task, steps
 from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.markergen.landing import Landing
-from ctg_lib.markergen.markers import Markers
+from ctg_lib.methods import find_method, rewriter
 from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.counting import COUNTERS, count
 
-METHODS: dict[str, Method] = {
-    "landing": Landing(),
-    "landing-markers": Landing(markers=Markers()),
-    "markers": Markers(),
-    "plain": Plain(),
-    "truncate": Truncate(),
-    "free": Free(),
-}
+
+class _Order(NamedTuple):
+    job: Job
+    method: Method
+    seed: int
 
 
 class Writer:
     """Writes texts of a given length with a Hugging Face causal model, which loads on first use.
 
-    `method` is a name in `METHODS`, or a `Landing(...)` or `Markers(...)` with your own settings.
+    `method` is a name in `METHODS`; a `Landing`, `Markers` or `MarkerGen` with your own settings; or a
+    function of yours, which may be named as "package:function".
     `progress` shows a bar on standard error.
     """
 
@@ -49,18 +45,14 @@ class Writer:
         batch_size: int = defaults.BATCH_SIZE,
         progress: bool = True,
     ) -> None:
-        if isinstance(method, type):
-            raise InputError(f"the method is a class: pass {method.__name__}(), with the brackets")
-        if not callable(method):
-            check_choice("method", method, METHODS)
-            method = METHODS[method]
+        self._method = find_method(method)
         check_choice("counter", counter, COUNTERS)
         check_whole("batch_size", batch_size)
         if not isinstance(progress, bool):
             raise InputError(f"progress must be True or False, not {progress!r}")
         place = choose_device(device)
         self._source = (str(model), str(place), choose_dtype(dtype, place))
-        self._method, self._counter, self._batch_size, self._progress = method, counter, batch_size, progress
+        self._counter, self._batch_size, self._progress = counter, batch_size, progress
         self._model: Model | None = None
 
     @property
@@ -80,6 +72,11 @@ class Writer:
         [result] = self.write_many([Request(prompt, words)], seed=seed)
         return result
 
+    def rewrite(self, text: str, words: int | str, *, seed: int = 0) -> Result:
+        """Your own text at another length, with its content kept."""
+        [result] = self.write_many([Request(text, words, rewrite=True)], seed=seed)
+        return result
+
     def write_many(
         self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
     ) -> list[Result]:
@@ -90,30 +87,30 @@ class Writer:
         self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
     ) -> Iterator[Result]:
         """As `write_many`, but each result comes as soon as it and those before it are done."""
-        jobs = self._prepare(requests, seed)
-        return (result for ready in self._run(jobs, self._progress) for result in ready)
+        orders = self._prepare(requests, seed)
+        return (result for ready in self._run(orders, self._progress) for result in ready)
 
     def stream(self, prompt: str, words: int | str, *, seed: int = 0) -> Iterator[str]:
         """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
-        [(job, own_seed)] = self._prepare([Request(prompt, words)], seed)
+        [order] = self._prepare([Request(prompt, words)], seed)
+        job = order.job
 
         def pieces() -> Iterator[str]:
             sent = 0
-            for _ in self._run([(job, own_seed)], progress=False):
+            for _ in self._run([order], progress=False):
                 if len(job.settled) > sent:
                     yield job.settled[sent:]
                     sent = len(job.settled)
 
         return pieces()
 
-    def _prepare(
-        self, requests: Iterable[Request | tuple[str, int | str]], seed: int
-    ) -> list[tuple[Job, int]]:
+    def _prepare(self, requests: Iterable[Request | tuple[str, int | str]], seed: int) -> list[_Order]:
         """Check every request before the first token is written."""
         check_whole("seed", seed, minimum=0)
         checked = [_as_request(request) for request in requests]
-        jobs = []
+        orders = []
         for place, request in enumerate(checked):
+            method = rewriter(self._method) if request.rewrite else self._method
             self._model = self._model or load_model(*self._source)
             own_seed = item_seed(seed, place, request.id)
             job = Job(self._model, request.prompt, request.target, self._counter, random.Random(own_seed))
@@ -122,21 +119,22 @@ class Writer:
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
-            jobs.append((job, own_seed))
-        return jobs
+            orders.append(_Order(job, method, own_seed))
+        return orders
 
-    def _run(self, jobs: Sequence[tuple[Job, int]], progress: bool) -> Iterator[list[Result]]:
-        if not jobs:
+    def _run(self, orders: Sequence[_Order], progress: bool) -> Iterator[list[Result]]:
+        if not orders:
             return
+        jobs = [order.job for order in orders]
         running: list[Job] = []
-        tasks = (self._task(job, seed, running) for job, seed in jobs)
-        total, finished, done = sum(job.target.aim for job, _ in jobs), 0, 0
+        tasks = (_task(order, running) for order in orders)
+        total, finished, done = sum(job.target.aim for job in jobs), 0, 0
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
             clock = time.perf_counter()
-            for ready in steps(jobs[0][0].model.predict, tasks, self._batch_size):
+            for ready in steps(jobs[0].model.predict, tasks, self._batch_size):
                 for job in running:
                     job.usage.seconds += (time.perf_counter() - clock) / len(running)
-                finished += sum(job.target.aim for job, _ in jobs[done : done + len(ready)])
+                finished += sum(job.target.aim for job in jobs[done : done + len(ready)])
                 done += len(ready)
                 if progress:
                     partial = sum(min(count(job.settled), job.target.aim) for job in running)
@@ -144,26 +142,37 @@ class Writer:
                 yield ready
                 clock = time.perf_counter()
 
-    def _task(self, job: Job, seed: int, running: list[Job]) -> Task[Result]:
-        running.append(job)
-        draft = yield from self._method(job)
-        running.remove(job)
-        job.settled = draft.text
-        return Result(
-            text=draft.text,
-            words=draft.words,
-            target=str(job.target),
-            met=job.target.accepts(draft.words) and draft.ending != "limit",
-            ending=str(draft.ending),
-            stop_probability=draft.stop_probability,
-            markers=draft.markers,
-            counter=job.counter,
-            seed=seed,
-            prompt_tokens=job.usage.prompt,
-            generated_tokens=job.usage.generated,
-            inserted_tokens=job.usage.inserted,
-            seconds=round(job.usage.seconds, 3),
-        )
+
+def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int) -> Iterator[Result]:
+    """Each writer's `write_each` in turn, but one model's passes are shared, so none waits on a straggler."""
+    for _, group in groupby(batches, key=lambda batch: batch[0]._source):
+        writers, requests = zip(*group, strict=True)
+        orders = [order for w, own in zip(writers, requests, strict=True) for order in w._prepare(own, seed)]
+        yield from chain.from_iterable(writers[0]._run(orders, writers[0]._progress))
+
+
+def _task(order: _Order, running: list[Job]) -> Task[Result]:
+    job, method, seed = order
+    running.append(job)
+    draft = yield from method(job)
+    running.remove(job)
+    job.settled = draft.text
+    return Result(
+        text=draft.text,
+        words=draft.words,
+        target=str(job.target),
+        met=job.is_met_by(draft),
+        ending=str(draft.ending),
+        stop_probability=draft.stop_probability,
+        markers=draft.markers,
+        counter=job.counter,
+        seed=seed,
+        prompt_tokens=job.usage.prompt,
+        generated_tokens=job.usage.generated,
+        inserted_tokens=job.usage.inserted,
+        seconds=round(job.usage.seconds, 3),
+        stages=tuple(job.stages),
+    )
 
 
 def _as_request(item: object) -> Request:

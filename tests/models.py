@@ -1,6 +1,7 @@
 """Models for tests: tiny random networks, and scripted ones whose every token is known."""
 
 import random
+import re
 
 import numpy as np
 import torch
@@ -54,12 +55,16 @@ def tiny_model(family="llama"):
 
 
 class Scripted(Model):
-    """Writes `script` and stops, whatever is inserted. `after_marker` is said first after each insertion."""
+    """Writes `script` and stops, whatever is inserted. `after_marker` is said first after each insertion.
+
+    A `script` that is a function is given the chat's turns, and returns the answer.
+    """
 
     def __init__(self, script, tokenizer=None, after_marker=""):
         super().__init__(tiny_network("llama"), tokenizer or byte_tokenizer())
         self.stop_tokens = [self.tokenizer.eos_token_id]
-        self._script = [*self.encode(script), *self.stop_tokens]
+        self.cached = False
+        self._script = script if callable(script) else lambda _: script
         self._after_marker = self.encode(after_marker)
         self._to_come = {}
         self.last_read = None
@@ -75,7 +80,9 @@ class Scripted(Model):
         if context not in self._to_come:
             known = next((c for c in context.lineage()[::-1] if c in self._to_come), None)
             if known is None or self.decode([context.token]) == "<answer>":
-                self._to_come[context] = self._script
+                chat = self.decode([prefix.token for prefix in context.lineage()])
+                turns = re.split("<answer>|<end>", chat)[:-1]
+                self._to_come[context] = [*self.encode(self._script(turns)), *self.stop_tokens]
             elif known is context.parent:
                 self._to_come[context] = self._to_come[known][1:] or self.stop_tokens
             else:

@@ -7,7 +7,7 @@ import numpy as np
 from ctg_lib import defaults
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import Model, load_model
-from ctg_lib.study.benchmarks import load_benchmark
+from ctg_lib.study.benchmarks import load_requests
 from ctg_lib.study.quality import surprisals
 from ctg_lib.study.statistics import bootstrap
 
@@ -28,7 +28,7 @@ def step_seconds(model: Model, texts: list[str]) -> list[float]:
 
 
 def main() -> None:
-    articles = load_benchmark("cnn_dailymail", "test")[:TEXTS]
+    articles = load_requests("cnn_dailymail", TEXTS)
     texts = [" ".join(article.prompt.split()[:WORDS]) for article in articles]
     nats = {}
     for dtype in ("float32", "int8"):

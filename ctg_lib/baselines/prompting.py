@@ -8,11 +8,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.markergen.markers import marker_screen
-from ctg_lib.text.targets import Target
-
-
-def plain_message(prompt: str, target: Target) -> str:
-    return f"{prompt}\n\nAnswer in {target.phrase()}."
+from ctg_lib.markergen.prompts import plain_message
 
 
 @dataclass(frozen=True)

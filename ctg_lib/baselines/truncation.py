@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from ctg_lib.baselines.prompting import plain_message
 from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.markergen.prompts import plain_message
 
 
 def _cut_at_target(job: Job, draft: Draft) -> Draft | None:

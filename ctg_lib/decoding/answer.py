@@ -17,6 +17,7 @@ def sample_answer(
     between_words: BetweenWords | None = None,
     may_stop: bool = True,
     is_final: bool = True,
+    ceiling: int | None = None,
 ) -> Task[Draft]:
     """Sample until the model stops or the token ceiling is reached.
 
@@ -25,7 +26,7 @@ def sample_answer(
     Text that is not `is_final`, such as a plan, is not streamed to the user.
     """
     stops = job.model.stop_tokens
-    while draft.tokens < job.token_ceiling and draft.has_room:
+    while draft.tokens < (ceiling or job.token_ceiling) and draft.has_room:
         [log_probs] = yield [draft.context]
         token = job.draw(sampler, log_probs, banned=() if may_stop else stops)
         job.usage.generated += 1

@@ -8,6 +8,7 @@ and only attention tells them apart.
 import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Tree:
     def __init__(self) -> None:
         self.positions: list[int] = []  # of the token in each slot
         self.free_slots: list[int] = []
+        self.free_slot = partial(heapq.heappush, self.free_slots)  # bound now, as modules are gone at exit
         self._buffers: dict[nn.Module, tuple[Tensor, Tensor]] = {}
 
     def claim_slot(self, position: int) -> int:
@@ -36,6 +38,11 @@ class Tree:
         slot = heapq.heappop(self.free_slots)
         self.positions[slot] = position
         return slot
+
+    def take(self, other: "Tree", slots: list[int | None]) -> None:
+        """Begin with a copy of some of another tree's slots."""
+        for layer, (keys, values) in other._buffers.items():
+            self._buffers[layer] = keys[:, :, slots], values[:, :, slots]
 
     def store(self, layer: nn.Module, slots: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """Write a layer's new states, (1, heads, new, width), and return all, (1, heads, slots, width)."""
@@ -68,7 +75,7 @@ class Context:
 
     def __del__(self) -> None:
         if self.slot is not None:
-            heapq.heappush(self.tree.free_slots, self.slot)
+            self.tree.free_slot(self.slot)
 
     @classmethod
     def start(cls, tokens: Sequence[int]) -> "Context":
@@ -95,6 +102,14 @@ class Context:
                 break
             shared = prefix
         return shared.extend(tokens[shared.length :]) if shared else Context.start(tokens)
+
+    def copy(self) -> "Context":
+        """A context that has been read, in a tree of its own: growing it will not slow the original's."""
+        prefixes = self.lineage()
+        twin = Context.start([prefix.token for prefix in prefixes])
+        _claim_slots(twin)
+        twin.tree.take(self.tree, [prefix.slot for prefix in prefixes])
+        return twin
 
 
 @dataclass

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.draft import Draft, Screen
+from ctg_lib.decoding.draft import Draft, Ending, Screen
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.model import Model
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
+from ctg_lib.result import Stage
 from ctg_lib.text.counting import Tally
 from ctg_lib.text.targets import Target
 
@@ -29,6 +30,11 @@ class Usage:
     inserted: int = 0
     seconds: float = 0.0  # the job's equal share of each pass that it was in
 
+    @property
+    def output(self) -> int:
+        """What the paper's token cost is taken to be: all but the prompts."""
+        return self.generated + self.inserted
+
 
 @dataclass(eq=False)
 class Job:
@@ -39,6 +45,7 @@ class Job:
     rng: random.Random
     usage: Usage = field(default_factory=Usage)
     settled: str = ""  # the start of the final text, which the method will not take back
+    stages: list[Stage] = field(default_factory=list)
 
     def check_fits(self) -> None:
         prompt_tokens = len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
@@ -62,7 +69,41 @@ class Job:
 
     def begin(self, message: str, screen: Screen | None = None) -> Draft:
         """An empty answer to `message`."""
-        return Draft(self.model, self.ask([message]), Tally(self.counter), screen)
+        return self.answer(self.ask([message]), screen)
+
+    def begin_after(self, examples: Sequence[str], message: str, screen: Screen | None = None) -> Draft:
+        """As `begin`, after example turns."""
+        context = self.model.after_examples(examples, message)
+        self.usage.prompt += context.length
+        return self.answer(context, screen)
+
+    def answer(self, context: Context, screen: Screen | None = None) -> Draft:
+        return Draft(self.model, context, Tally(self.counter), screen)
+
+    def deliver(self, text: str, ending: Ending) -> Draft:
+        """A finished draft of a text that was made some other way."""
+        return self.answer(Context(self.model.stop_tokens[0])).write(text).finish(ending)
+
+    def keep(self, name: str, draft: Draft) -> Draft:
+        """Record a finished stage, and charge it with all that was spent since the last."""
+        self.stages.append(
+            Stage(
+                name,
+                draft.text,
+                draft.words,
+                prompt_tokens=self.usage.prompt - sum(stage.prompt_tokens for stage in self.stages),
+                generated_tokens=self.usage.generated - sum(stage.generated_tokens for stage in self.stages),
+                inserted_tokens=self.usage.inserted - sum(stage.inserted_tokens for stage in self.stages),
+            )
+        )
+        return draft
+
+    def closest(self, *drafts: Draft) -> Draft:
+        """The first of those that miss the target least. One that ran out of tokens comes last."""
+        return min(drafts, key=lambda draft: (draft.ending == "limit", self.target.miss(draft.words)))
+
+    def is_met_by(self, draft: Draft) -> bool:
+        return self.target.accepts(draft.words) and draft.ending != "limit"
 
     def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
         """A token of text, or a stop token."""

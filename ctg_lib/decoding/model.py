@@ -16,6 +16,7 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.errors import InputError, check_choice
 
 DTYPES = ("auto", "int8", "float32", "bfloat16", "float16")
+_OPENINGS_KEPT = 2
 
 
 def choose_device(name: str) -> torch.device:
@@ -74,6 +75,7 @@ class Model:
         self.stop_tokens: list[int] = sorted(stops - {None})
         added = tokenizer.added_tokens_decoder
         self.special_tokens = {*tokenizer.all_special_ids, *(i for i in added if added[i].special)}
+        self._openings: dict[tuple[int, ...], Context] = {}
 
     @torch.inference_mode()
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
@@ -96,6 +98,18 @@ class Model:
     def read(self, tokens: Sequence[Context], **inputs: Any) -> Any:
         """One pass of the network. A subclass can steer it, token by token."""
         return self.network(**inputs)
+
+    def after_examples(self, examples: Sequence[str], message: str) -> Context:
+        """The prompt for `message` after example turns, which are read once for all who ask."""
+        tokens = self.encode_chat([*examples, message])
+        opening = tuple(self.encode_chat([*examples, ""]))
+        if not self.cached or max(len(tokens), len(opening)) > self.window:
+            return Context.start(tokens)
+        if opening not in self._openings:
+            context = Context.start(opening)
+            self.predict([context])
+            self._openings = dict([*self._openings.items(), (opening, context)][-_OPENINGS_KEPT:])
+        return self._openings[opening].copy().branch_to(tokens)
 
     def stop_probability(self, log_probs: np.ndarray) -> float:
         return float(np.exp(log_probs[self.stop_tokens]).sum())

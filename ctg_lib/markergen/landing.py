@@ -16,7 +16,7 @@ from ctg_lib.errors import InputError, check_whole
 from ctg_lib.markergen import scoring, sections
 from ctg_lib.markergen.closing import Closing
 from ctg_lib.markergen.forks import Forker, Pause
-from ctg_lib.markergen.markers import FORMS, Markers, marker_screen
+from ctg_lib.markergen.markers import Markers, marker_screen
 from ctg_lib.markergen.sections import Section
 from ctg_lib.text.sentences import is_complete
 
@@ -62,7 +62,7 @@ class Landing:
 
     def _begin(self, job: Job, message: str) -> Section:
         screen = self.markers.screen(job.prompt) if self.markers else marker_screen(job.prompt)
-        message += f" {FORMS[self.markers.form]}" if self.markers else ""
+        message = self.markers.explained(message, job.prompt) if self.markers else message
         return Section((message,), job.begin(message, screen))
 
     def _open_last_section(self, forker: Forker, sampler: Sampler) -> Task[Section]:

@@ -11,16 +11,11 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError, check_choice, check_whole
-
-# The paper does not print its prompts, so these explanations are ours.
-FORMS = {
-    "words": "A counter inserts the number of words written so far, in square brackets.",
-    "number": "A counter inserts the number of words written so far, in square brackets.",
-    "remaining": "A counter inserts the number of words still to write, in square brackets.",
-}
+from ctg_lib.markergen.prompts import ENGLISH, plain_message, wording
 
 _INSIDE = r"[^\[\]\n]{0,24}"
 _WORDED = rf"\[{_INSIDE}(?:\d{_INSIDE}\bwords?\b|\dwords?\b|\bwords?\b{_INSIDE}\d){_INSIDE}\]|\(\d+ words?\)"
+_CHINESE = r"[\[（]\d+ ?字[\]）]"
 _UNCLOSED = r"\[\d+ words?(?=[^\]s][^\]]{24})"
 _BARE = r"\[ ?-?\d+ ?\]"
 _STUB = regex.compile(r" *\[ ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| )?", regex.DOTALL)
@@ -40,7 +35,7 @@ def uniform_positions(n: int, interval: int) -> list[int]:
 
 def marker_screen(prompt: str, bare: bool = False) -> Screen:
     """Catches markers that the model writes itself. `[3]` is a citation unless our markers are `bare`."""
-    shapes = f"{_WORDED}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
+    shapes = f"{_WORDED}|{_CHINESE}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
     return Screen(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _STUB, prompt)
 
 
@@ -57,22 +52,27 @@ class Markers:
     temperature: float = 0.5
 
     def __post_init__(self) -> None:
-        check_choice("marker form", self.form, FORMS)
+        check_choice("marker form", self.form, ENGLISH.counters)
         if self.schedule != "decaying" and not (type(self.schedule) is int and self.schedule > 0):
             raise InputError(f"schedule must be 'decaying' or an interval in words, not {self.schedule!r}")
         Sampler(self.temperature)
 
     def __call__(self, job: Job) -> Task[Draft]:
-        message = f"{job.prompt}\n\nAnswer in {job.target.phrase()}. {FORMS[self.form]}"
-        draft = job.begin(message, self.screen(job.prompt))
-        return sample_answer(job, draft, Sampler(self.temperature), between_words=self.insert_if_due)
+        message = self.explained(plain_message(job.prompt, job.target), job.prompt)
+        return self.write(job, job.begin(message, self.screen(job.prompt)))
+
+    def write(self, job: Job, start: Draft, is_final: bool = True) -> Task[Draft]:
+        return sample_answer(job, start, Sampler(self.temperature), self.insert_if_due, is_final=is_final)
+
+    def explained(self, message: str, prompt: str) -> str:
+        return f"{message} {wording(prompt).counters[self.form]}"
 
     def insert_if_due(self, job: Job, draft: Draft) -> Draft | None:
         """Eq. 8: the draft with a marker, if it has reached a position since its last one."""
         positions = self.positions(job.target.aim)
         if bisect_right(positions, draft.words) <= bisect_right(positions, draft.words_at_insertion):
             return None
-        marked = draft.insert(self.label(draft.words, job.target.aim))
+        marked = draft.insert(self.label(draft.words, job.target.aim, wording(job.prompt).chinese))
         job.usage.inserted += marked.context.length - draft.context.length
         return marked
 
@@ -81,9 +81,9 @@ class Markers:
             uniform_positions(n, self.schedule) if isinstance(self.schedule, int) else decaying_positions(n)
         )
 
-    def label(self, written: int, n: int) -> str:
+    def label(self, written: int, n: int, chinese: bool = False) -> str:
         if self.form == "words":
-            return f"[{written} word{'s' * (written != 1)}]"
+            return f"[{written}字]" if chinese else f"[{written} word{'s' * (written != 1)}]"
         return f"[{written if self.form == 'number' else max(n - written, 0)}]"
 
     def screen(self, prompt: str) -> Screen:

@@ -11,6 +11,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.prompts import wording
 from ctg_lib.markergen.scoring import wants_layout, wants_story
 from ctg_lib.text.counting import LIST_MARK, count
 from ctg_lib.text.targets import Target
@@ -47,8 +48,9 @@ def section_count(target: Target) -> int:
 
 def instruction(job: Job, words: int) -> str:
     """Small models follow sentences and paragraphs far better than they follow a number of words."""
-    if words < 6 or (words > LONGEST_ANSWER and job.target.low == 1):
-        return f"Answer in {job.target.phrase()}."
+    language = wording(job.prompt)
+    if language.chinese or words < 6 or (words > LONGEST_ANSWER and job.target.low == 1):
+        return language.say(language.answer, job.target)
     if words <= 32:
         return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
     if wants_layout(job.prompt):

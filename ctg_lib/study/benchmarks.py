@@ -1,74 +1,104 @@
 """Length benchmarks: fixed prompts with fixed targets, in a validation and a test split."""
 
-import csv
-import json
 import math
 import random
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from ctg_lib.errors import check_choice, check_whole
 from ctg_lib.request import Request
-from ctg_lib.study.data import data_lines
-from ctg_lib.text.files import read_requests
+from ctg_lib.study import benchmark_files as files
+from ctg_lib.text.files import read_references, read_requests
+from ctg_lib.text.targets import Target
 
-SAMPLES = ("sample", "long")  # model-written for this project, and shipped with it
+SAMPLES = ("sample", "short", "long")  # model-written for this project, and shipped with it
 SPLITS = ("validation", "test")
 
 
-def _truthfulqa() -> list[str]:
-    return [row["Question"].strip() for row in csv.DictReader(data_lines("truthfulqa/TruthfulQA.csv"))]
+@dataclass(frozen=True)
+class Benchmark:
+    """Targets are drawn from `lengths`, unless the file has its own."""
+
+    read: Callable[[], list[files.Entry]]
+    lengths: tuple[int, int] = (1, 1)
+    counter: str = "writer"
 
 
-def _cnn_dailymail() -> list[str]:
-    rows = map(json.loads, data_lines("cnn_dailymail/test-00000-of-00001.jsonl"))
-    return [f"{row['article']}\n\nSummarize the article above." for row in rows]
-
-
-def _hanna() -> list[str]:
-    premises = dict.fromkeys(
-        row["Prompt"].strip() for row in csv.DictReader(data_lines("hanna/hanna_llm_stories.csv"))
-    )
-    return [f"Write a story from this idea: {premise}" for premise in premises]
-
-
-# Each benchmark's prompts and its shortest and longest target. The paper takes targets from reference
-# answers; ours are drawn, because TruthfulQA's are one line long and HANNA's run to 1,000 words.
-BENCHMARKS: dict[str, tuple[Callable[[], list[str]], int, int]] = {
-    "truthfulqa": (_truthfulqa, 10, 300),
-    "cnn_dailymail": (_cnn_dailymail, 20, 150),
-    "hanna": (_hanna, 50, 300),
+# The paper takes targets from reference answers. Ours are drawn: the manual says why, and how they differ.
+BENCHMARKS = {
+    "truthfulqa": Benchmark(files.truthfulqa, (10, 300)),
+    "cnn_dailymail": Benchmark(files.cnn_dailymail, (20, 150)),
+    "hanna": Benchmark(files.hanna, (50, 300)),
+    "heuristic": Benchmark(files.heuristic, (500, 1000)),
+    "open_qa": Benchmark(files.open_qa, (100, 400)),
+    "gaokao": Benchmark(files.gaokao, (50, 150)),
+    "ifeval": Benchmark(files.ifeval, counter="ifeval"),
 }
 
 
-def _spread_target(rank: int, shortest: int, longest: int) -> int:
+class Example(NamedTuple):
+    request: Request
+    reference: str  # empty if there is none
+
+
+def spread_target(rank: int, shortest: int, longest: int) -> int:
     """Both extremes, then golden-ratio steps on a log scale: any first n items cover the range evenly."""
     share = (1.0, 0.0)[rank] if rank < 2 else (rank - 1) * (math.sqrt(5) - 1) / 2 % 1
     return round(shortest * (longest / shortest) ** share)
 
 
-def load_benchmark(name: str, split: str = "test") -> list[Request]:
-    """A split's items in their fixed order. An id ends in the prompt's place in its file."""
+def _is_benchmark(data: str) -> bool:
+    return data not in SAMPLES and not Path(data).suffix
+
+
+def _benchmark(data: str, split: str) -> list[Example]:
+    """An id ends in the prompt's place in its file. "open_qa@100" gives every prompt that one target."""
+    name, _, fixed = data.partition("@")
     check_choice("benchmark", name, BENCHMARKS)
-    check_choice("split", split, SPLITS)
-    read_prompts, shortest, longest = BENCHMARKS[name]
-    prompts = read_prompts()
-    order = random.Random(name).sample(range(len(prompts)), len(prompts))
+    entries, lengths = BENCHMARKS[name].read(), BENCHMARKS[name].lengths
+    order = random.Random(name).sample(range(len(entries)), len(entries))
     held_out = len(order) // 4
-    chosen = order[:held_out] if split == "validation" else order[held_out:]
-    return [
-        Request(prompts[place], _spread_target(rank, shortest, longest), id=f"{name}/{place}")
-        for rank, place in enumerate(chosen)
-    ]
+    examples = []
+    for rank, place in enumerate(order[:held_out] if split == "validation" else order[held_out:]):
+        prompt, reference, words = entries[place]
+        request = Request(prompt, fixed or words or spread_target(rank, *lengths), id=f"{data}/{place}")
+        examples.append(Example(request, reference))
+    return examples
+
+
+def load_examples(data: str, split: str = "test") -> list[Example]:
+    """All of one benchmark's split, sample or user's file, in its fixed order."""
+    check_choice("split", split, SPLITS)
+    if _is_benchmark(data):
+        return _benchmark(data, split)
+    path = Path(__file__).with_name(f"{data}_prompts.csv") if data in SAMPLES else Path(data)
+    return list(map(Example, read_requests(path), read_references(path)))
+
+
+def sources(data: str) -> list[str]:
+    """Several are joined by commas, unless that is the name of a file."""
+    return [data] if Path(data).is_file() else [name.strip() for name in data.split(",")]
 
 
 def load_requests(data: str, items: int, split: str = "test") -> list[Request]:
-    """Up to `items` requests from a sample, a user's file, or benchmarks named with commas, taken in turn."""
+    """Up to `items` requests, taken from the sources in turn."""
     check_whole("items", items)
-    if data in SAMPLES:
-        return read_requests(Path(__file__).with_name(f"{data}_prompts.csv"))[:items]
-    if Path(data).suffix:
-        return read_requests(data)[:items]
-    benchmarks = [load_benchmark(name.strip(), split) for name in data.split(",")]
-    return [request for turn in zip_longest(*benchmarks) for request in turn if request][:items]
+    loaded = [load_examples(source, split) for source in sources(data)]
+    return [example.request for turn in zip_longest(*loaded) for example in turn if example][:items]
+
+
+def counter_of(data: str) -> str:
+    """The counter by which a source is marked."""
+    benchmark = BENCHMARKS.get(data.partition("@")[0])
+    return benchmark.counter if benchmark else "writer"
+
+
+def folder_name(data: str) -> str:
+    """For a source's records. It is legal on Windows too."""
+    name, _, fixed = data.partition("@")
+    if not _is_benchmark(data):
+        return Path(data).stem
+    return f"{name}@{Target.parse(fixed)}".replace("<", "under-").replace(">", "over-") if fixed else name

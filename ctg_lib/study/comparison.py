@@ -1,24 +1,27 @@
 """Several methods on the same requests: a folder with a record for each, and one of scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from ctg_lib.decoding.model import load_model
-from ctg_lib.markergen.markers import marker_screen
 from ctg_lib.request import Request
+from ctg_lib.study.model_names import size_of
+from ctg_lib.study.outputs import measured
 from ctg_lib.study.quality import stop_probabilities, surprisals
 from ctg_lib.study.records import Item, read_record, resume_record, text_digest
-from ctg_lib.study.runs import run_requests
-from ctg_lib.text.counting import count
-from ctg_lib.text.repetition import repeated_share
-from ctg_lib.text.sentences import is_complete
+from ctg_lib.study.runs import Run, run_all
 from ctg_lib.text.targets import Target
 from ctg_lib.writer import Writer
 
 RECORDED = Path(__file__).parents[2] / "book" / "results"
 _SCORES = "scores.jsonl"
+
+
+def record_path(folder: Path, method: str) -> Path:
+    """Windows allows no colon in a name, so "package:function" has a plus sign for it."""
+    return folder / f"{method.replace(':', '+')}.jsonl"
 
 
 def compare(
@@ -32,10 +35,8 @@ def compare(
 ) -> pd.DataFrame:
     """Run or resume each writer, score the texts if a `scorer` model is named, and load their rows."""
     folder = Path(folder)
-    runs = {
-        name: run_requests(writer, requests, folder / f"{name}.jsonl", seed=seed, command=command)
-        for name, writer in writers.items()
-    }
+    planned = [Run(writer, requests, record_path(folder, name)) for name, writer in writers.items()]
+    runs = dict(zip(writers, run_all(planned, seed=seed, command=command), strict=True))
     if scorer:
         _score(runs, requests, next(iter(writers.values())), scorer, folder / _SCORES, command)
     asked = pd.DataFrame([{"method": name, "id": item["id"]} for name in runs for item in runs[name]])
@@ -76,27 +77,28 @@ def _score(
 def load_comparison(folder: str | Path) -> pd.DataFrame:
     """A row for each method and item. Counts and errors are measured afresh from the texts."""
     rows = []
-    screen = marker_screen("")
     for path in sorted(Path(folder).glob("*.jsonl")):
         for item in read_record(path).items if path.name != _SCORES else []:
-            text, target = item["text"], Target.parse(item["target"])
-            words = count(text, item["counter"])
-            measured = {
-                "words": words,
-                "aim": target.aim,
-                "on_target": target.accepts(words),
-                "error": target.error(words),
-                "complete": is_complete(text),
-                "leaked_marker": bool(screen.pattern.search(text)),
-                "repetition": repeated_share(text),
-            }
-            rows.append({"method": path.stem, "digest": text_digest(text)} | item | measured)
+            measures = measured(item["text"], Target.parse(item["target"]), item["counter"])
+            rows.append(
+                {"method": path.stem.replace("+", ":"), "digest": text_digest(item["text"])} | item | measures
+            )
     frame, scores = pd.DataFrame(rows).astype({"stop_probability": float}), Path(folder) / _SCORES
     return frame.merge(pd.DataFrame(read_record(scores).items), how="left") if scores.exists() else frame
 
 
-def provenance(folder: str | Path) -> str:
-    """Markdown that says how a recorded comparison was made."""
-    header = read_record(min(Path(folder).glob("*.jsonl"))).header
-    made = "with {model} in {dtype}".format(**header["settings"])
-    return f"**Recorded** {made} ({header['hardware']['processor']}), by:\n\n```sh\n{header['command']}\n```"
+def provenance(folder: str | Path, notebook: str = "") -> str:
+    """Markdown that says how the records under a folder were made, or those of them from one notebook."""
+    headers = [read_record(path).header for path in sorted(Path(folder).rglob("*.jsonl"))]
+    headers = [header for header in headers if notebook in header["command"]]
+    writing = [header for header in headers if "method" in header["settings"]] or headers
+
+    def listed(values: Iterable[str], joint: str = " and ") -> str:
+        return joint.join(dict.fromkeys(filter(None, values)))
+
+    models = listed(sorted((header["settings"].get("model", "") for header in writing), key=size_of))
+    dtypes = listed(header["settings"].get("dtype", "") for header in writing)
+    made = f"with {models} in {dtypes} " if models else ""
+    processors = listed(header["hardware"]["processor"] for header in writing)
+    commands = listed((header["command"] for header in sorted(headers, key=lambda h: h["started"])), "\n")
+    return f"**Recorded** {made}({processors}), by:\n\n```sh\n{commands}\n```"

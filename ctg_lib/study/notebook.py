@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from ctg_lib.errors import InputError, check_choice
 
 _INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
+_LISTS = ("intervals", "shapes")
 
 
 def _statements(cells: list[str]) -> Iterator[ast.stmt]:
@@ -48,11 +49,24 @@ def check_parameters(namespace: dict[str, Any], notebook: str) -> str:
 
 
 def _convert(name: str, value: object, kind: Any) -> object:
+    if kind is str and type(value) is int and name in _LISTS:  # papermill reads a list of one as a number
+        return str(value)
     try:
         return TypeAdapter(kind).validate_python(value, strict=isinstance(value, bool))
     except ValidationError as error:
         fix = f"; to keep it as text, pass it with -r {name}" if kind is str else ""
         raise InputError(f"parameter {name} is {value!r}: {error.errors()[0]['msg'].lower()}{fix}") from None
+
+
+def names(text: str) -> list[str]:
+    """A parameter that lists several things, with commas between."""
+    return text.replace(",", " ").split()
+
+
+def whole_numbers(parameter: str, text: str) -> list[int]:
+    if not all(name.isdecimal() and int(name) for name in names(text)):
+        raise InputError(f"parameter {parameter} is {text!r}: give whole numbers from 1 up, as in 1,4,16")
+    return [int(name) for name in names(text)]
 
 
 def run_folder(output: str) -> Path:

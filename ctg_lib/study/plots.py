@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -18,6 +19,7 @@ _COLOURS = {
     "truncate": _PALETTE[4],
 }
 _NEUTRAL = "#666666"
+MARKS = "osD^vP"
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -46,6 +48,73 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
         axis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
         axis.set_minor_locator(NullLocator())
     panels[0].set_ylabel("Words written")
+    return figure
+
+
+def estimates(
+    rows: pd.DataFrame, x: str, y: str, *, scale: float = 100, reference: float | None = None
+) -> Figure:
+    """`value` from `low` to `high` at each `x`, with a mark for each `series` and a plot for each `panel`."""
+    groups, series = rows.groupby("panel", sort=False), list(rows.series.unique())
+    figure = new_figure(2 + 2.9 * len(groups), 3.7)
+    panels = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
+    for panel, (title, group) in zip(panels, groups, strict=True):
+        places = list(group.x.unique())
+        for name, part in group.groupby("series", sort=False):
+            rank, (value, low, high) = series.index(name), scale * part[["value", "low", "high"]].to_numpy().T
+            shifted = part.x.map(places.index) + 0.14 * (rank - (len(series) - 1) / 2)
+            style = {
+                "fmt": MARKS[rank % len(MARKS)],
+                "color": _PALETTE[rank % len(_PALETTE)],
+                "markersize": 5,
+            }
+            panel.errorbar(shifted, value, abs(np.array([value - low, high - value])), label=name, **style)
+        if reference is not None:
+            panel.axhline(scale * reference, color="#222222", linewidth=0.8)
+        panel.set(
+            title=title,
+            xlabel=x,
+            xticks=range(len(places)),
+            xticklabels=places,
+            xlim=(-0.5, len(places) - 0.5),
+        )
+        panel.grid(False, axis="x")
+    panels[0].set_ylabel(y)
+    panels[0].set_ylim(bottom=min(panels[0].get_ylim()[0], 0) if rows.low.min() < 0 else 0)
+    legend_above(figure)
+    return figure
+
+
+def legend_above(figure: Figure) -> None:
+    """One entry for each label, whichever panels it is in."""
+    entries = {
+        label: handle
+        for panel in figure.axes
+        for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(
+        entries.values(),
+        entries,
+        loc="outside upper center",
+        ncols=min(len(entries), 5),
+        frameon=False,
+        fontsize=10,
+    )
+
+
+def stacked(tables: Mapping[str, pd.DataFrame], x: str, y: str) -> Figure:
+    """A plot for each table, with a bar for each row, divided among its columns."""
+    figure = new_figure(2 + 2.4 * len(tables), 3.7)
+    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
+    for panel, (title, table) in zip(panels, tables.items(), strict=True):
+        (100 * table).plot.bar(
+            stacked=True, ax=panel, legend=False, rot=0, width=0.7, title=title, xlabel=x, ylabel=y
+        )
+        for bars, hatch in zip(panel.containers, ("", "//", "..", "xx", "--"), strict=False):
+            for bar in bars:
+                bar.set_hatch(hatch)
+        panel.grid(False, axis="x")
+    legend_above(figure)
     return figure
 
 

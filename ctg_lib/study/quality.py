@@ -1,11 +1,19 @@
-"""Measures of a finished text that need a model."""
+"""Measures of a finished text beyond its length."""
 
 import torch
+from rapidfuzz.distance import LCSseq
 
-from ctg_lib.baselines.prompting import plain_message
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import Model
+from ctg_lib.markergen.prompts import plain_message
 from ctg_lib.request import Request
+from ctg_lib.text.repetition import ngrams
+
+
+def rouge_l(text: str, reference: str) -> float:
+    """The F1 of their longest common subsequence of words, without stemming. A Han character is a word."""
+    ours, theirs = ngrams(text, 1), ngrams(reference, 1)
+    return 2 * LCSseq.similarity(ours, theirs) / (len(ours) + len(theirs)) if ours else 0.0
 
 
 @torch.inference_mode()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest, pearsonr
 
@@ -17,6 +18,8 @@ class Estimate(NamedTuple):
 
     def __format__(self, spec: str) -> str:
         """`f"{estimate:.1%}"` gives "12.0% [9.1, 15.3]"."""
+        if np.isnan(self.value):
+            return "n/a"
         bounds = ", ".join(format(bound, spec).rstrip("%") for bound in (self.low, self.high))
         return format(self.value, spec) + ("" if np.isnan(self.low) else f" [{bounds}]")
 
@@ -34,6 +37,8 @@ def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Esti
     `statistic` gets each column's mean, so ratios of totals and paired differences are both covered.
     """
     table = np.asarray(columns, dtype=float)  # (columns, items)
+    if not table.size:
+        return Estimate(np.nan, np.nan, np.nan)
     value, items = float(statistic(*table.mean(axis=1))), table.shape[1]
     if items < 2:
         return Estimate(value, np.nan, np.nan)
@@ -44,6 +49,12 @@ def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Esti
 
 def mean(values: ArrayLike) -> Estimate:
     return bootstrap(lambda average: average, values)
+
+
+def paired_difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str) -> Estimate:
+    """The mean of `rows` minus `baseline`, over the ids that both have."""
+    pairs = rows[["id", column]].merge(baseline[["id", column]], on="id").dropna()
+    return mean(pairs[f"{column}_x"].astype(float) - pairs[f"{column}_y"].astype(float))
 
 
 def correlation(first: ArrayLike, second: ArrayLike) -> Estimate:

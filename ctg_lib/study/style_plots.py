@@ -10,9 +10,7 @@ from matplotlib.ticker import NullLocator
 
 from ctg_lib.study.control import COUNTS
 from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.plots import new_figure
-
-_MARKS = "osD^vP"
+from ctg_lib.study.plots import MARKS, new_figure
 
 
 def masking_buckets(shares: pd.DataFrame) -> Figure:
@@ -55,7 +53,7 @@ def error_by_count(systems: Mapping[str, SystemResults]) -> Figure:
     panel = figure.subplots()
     panel.axhline(1, color="#222222", linewidth=0.8)
     offsets = 0.045 * (np.arange(len(systems)) - (len(systems) - 1) / 2)
-    for (label, system), offset, mark in zip(systems.items(), offsets, _MARKS * len(systems), strict=False):
+    for (label, system), offset, mark in zip(systems.items(), offsets, MARKS * len(systems), strict=False):
         value, low, high = np.transpose([system.share_of_shuffled(count) for count in COUNTS])
         places, bars = np.array(COUNTS) * np.exp(offset), np.abs([value - low, high - value])
         panel.errorbar(places, value, bars, marker=mark, markersize=5, linewidth=1.2, label=label)
@@ -72,7 +70,7 @@ def attribute_correlations(systems: Mapping[str, SystemResults]) -> Figure:
     order = list(tables.values())[-1].sort_values("value", na_position="first").index
     figure = new_figure(7.5, 1.3 + 0.2 * len(order))
     panel = figure.subplots()
-    for (label, table), mark in zip(tables.items(), _MARKS * len(tables), strict=False):
+    for (label, table), mark in zip(tables.items(), MARKS * len(tables), strict=False):
         rows = table.loc[order]
         bars = [rows.value - rows.low, rows.high - rows.value]
         panel.errorbar(rows.value, order, xerr=bars, fmt=mark, markersize=4, linewidth=1, label=label)

@@ -12,8 +12,27 @@ LABELS = {
     "plain": "Plain prompt",
     "truncate": "Hard truncation",
     "markers": "Markers alone",
+    "self-markers": "Its own markers",
+    "countdown": "Countdown",
+    "revise": "Count, then revise",
+    "ruler": "Ruler",
+    "planned": "Plan, then write",
+    "implicit": "Implicit",
+    "two-stage": "Two stages",
+    "markergen": "MarkerGen",
+    "two-stage-landing": "Two stages, landed",
+    "markergen-landing": "Three stages, landed",
     "landing-markers": "Landing with markers",
     "landing": "Landing",
+}
+SOURCES = {
+    "truthfulqa": "TruthfulQA",
+    "cnn_dailymail": "CNN/DailyMail",
+    "hanna": "HANNA",
+    "heuristic": "Heuristic writing",
+    "open_qa": "Open QA",
+    "ifeval": "IFEval",
+    "gaokao": "GAOKAO",
 }
 
 

@@ -62,12 +62,14 @@ def _cells(row: Any, columns: Sequence[str]) -> dict[str, Any] | None:
     return cells
 
 
-def _read_table[T](
+def read_table[T](
     source: str | Path, columns: Sequence[str], convert: Callable[[dict[str, Any]], T]
 ) -> list[T]:
     items = []
     try:
         for number, row in _rows(Path(source)):
+            if isinstance(row, dict) and row.get("format") == "ctg-run":  # a run record's header
+                continue
             try:
                 items += [convert(cells)] if (cells := _cells(row, columns)) else []
             except InputError as error:
@@ -86,13 +88,18 @@ def read_requests(source: str | Path) -> list[Request]:
         name = cells.get("id")
         return Request(cells["prompt"], cells["words"], None if name in (None, "") else str(name))
 
-    return _read_table(source, ("prompt", "words"), request)
+    return read_table(source, ("prompt", "words"), request)
+
+
+def read_references(source: str | Path) -> list[str]:
+    """The column `reference` of the same file, with an empty text where a row has none."""
+    return read_table(source, ("prompt", "words"), lambda cells: str(cells.get("reference") or ""))
 
 
 def read_texts(source: str | Path) -> list[str]:
     """The column `text` of a CSV or JSON Lines file, or the lines of any other file that are not blank."""
     if Path(source).suffix.lower() in (".csv", ".jsonl"):
-        return _read_table(source, ("text",), lambda cells: cells["text"])
+        return read_table(source, ("text",), lambda cells: cells["text"])
     if Path(source).suffix.lower() in (".tsv", ".json", ".xlsx"):
         raise InputError(f"cannot read texts from {source}: save it as .txt, .csv or .jsonl")
     return [line.strip() for line in read_text(source).split("\n") if line.strip()]

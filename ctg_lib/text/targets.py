@@ -59,15 +59,16 @@ class Target:
         """The paper's E (eq. 6) as a fraction. Inside a range it is 0."""
         return self.miss(words) / self.aim
 
-    def phrase(self) -> str:
+    def phrase(self, chinese: bool = False) -> str:
         """The target as a prompt states it."""
-        if self.high is None:
-            return f"more than {self.low - 1} words"
-        if self.low == self.high:
-            return f"exactly {self.low} word{'s' * (self.low != 1)}"
-        if self.low == 1:
-            return f"fewer than {self.high + 1} words"
-        return f"between {self.low} and {self.high} words"
+        low, high = self.low, self.high
+        if high is None:
+            return f"多于{low - 1}字" if chinese else f"more than {low - 1} words"
+        if low == high:
+            return f"正好{low}字" if chinese else f"exactly {low} word{'s' * (low != 1)}"
+        if low == 1:
+            return f"少于{high + 1}字" if chinese else f"fewer than {high + 1} words"
+        return f"{low}到{high}字" if chinese else f"between {low} and {high} words"
 
     def __str__(self) -> str:
         if self.high is None:

@@ -64,3 +64,21 @@ def test_an_architecture_with_other_state_runs_uncached(tmp_path):
     contexts = [Context.start([1, 2, 3]), Context.start([4])]
     expected = [full_pass(model.network, context) for context in contexts]
     np.testing.assert_allclose(model.predict(contexts), expected, atol=1e-5)
+
+
+def test_examples_are_read_once_and_change_no_prediction():
+    model, examples = tiny_model(), ["One?", "Yes."]
+    for message in ("Two?", "Three?"):
+        context = model.after_examples(examples, message)
+        assert sum(prefix.slot is None for prefix in context.lineage()) == len(message) + 1
+        fresh = Context.start(model.encode_chat([*examples, message]))
+        np.testing.assert_allclose(model.predict([context]), model.predict([fresh]), atol=1e-4)
+
+
+def test_a_context_that_outlives_the_modules_goes_quietly(monkeypatch):
+    context = Context.start([1, 2])
+    tiny_model().predict([context])
+    tree = context.tree
+    monkeypatch.setattr("ctg_lib.decoding.cache.heapq", None)
+    del context
+    assert sorted(tree.free_slots) == [0, 1]

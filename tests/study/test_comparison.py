@@ -8,7 +8,7 @@ import torch
 
 from ctg_lib import InputError, Request, Writer
 from ctg_lib.study import tables
-from ctg_lib.study.benchmarks import load_benchmark, load_requests
+from ctg_lib.study.benchmarks import load_requests
 from ctg_lib.study.comparison import compare
 from ctg_lib.study.quality import surprisals
 from ctg_lib.study.reading import labelled, write_sheet
@@ -65,7 +65,9 @@ def test_benchmark_splits_are_disjoint_and_span_their_targets(tmp_path, monkeypa
     with pytest.raises(InputError, match="CTG_DATA_DIR"):
         load_requests("truthfulqa", 1)
     (tmp_path / "truthfulqa").mkdir()
-    (tmp_path / "truthfulqa/TruthfulQA.csv").write_text("Question\n" + "".join(f"Q{i}?\n" for i in range(40)))
-    validation, test = (load_benchmark("truthfulqa", split) for split in ("validation", "test"))
+    (tmp_path / "truthfulqa/TruthfulQA.csv").write_text(
+        "Question,Best Answer,Correct Answers\n" + "".join(f"Q{i}?,No,No; Never\n" for i in range(40))
+    )
+    validation, test = (load_requests("truthfulqa", 99, split) for split in ("validation", "test"))
     assert (len(validation), len({request.prompt for request in validation + test})) == (10, 40)
     assert [request.words for request in test[:4]] == [300, 10, 82, 22]

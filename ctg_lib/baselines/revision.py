@@ -1,0 +1,33 @@
+"""Count, then revise (Retkowski and Waibel, 2024): the counter speaks only between turns."""
+
+from dataclasses import dataclass
+
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.markergen.prompts import plain_message, wording
+
+
+@dataclass(frozen=True)
+class Revise:
+    """Tell the model how long its best answer is, and ask again, up to `revisions` times."""
+
+    revisions: int = 3
+    temperature: float = 0.5
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        language, sampler, screen = wording(job.prompt), Sampler(self.temperature), marker_screen(job.prompt)
+        message = plain_message(job.prompt, job.target)
+        start = job.begin(message, screen)
+        best = job.keep("answer", (yield from sample_answer(job, start, sampler, is_final=False)))
+        for _ in range(self.revisions):
+            if job.is_met_by(best):
+                break
+            turns = [message, best.text, language.report(language.revise, job.target, best.words)]
+            start = job.answer(job.ask(turns, reusing=best.context), screen)
+            revision = job.keep("revision", (yield from sample_answer(job, start, sampler, is_final=False)))
+            best = job.closest(best, revision)
+        return best

@@ -1,0 +1,59 @@
+"""Stage one: a plan that shares the words among the parts of an answer."""
+
+import regex
+
+from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.prompts import wording
+from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.targets import Target
+
+_PLAN_TOKENS = 200
+_BULLET = regex.compile(f"^{LIST_MARK}")
+_SHARE = regex.compile(r"(?:(\d[\d,]*) ?(?:-|–|to) ?)?(\d[\d,]*)[ -]?(?:words?\b|字)", regex.IGNORECASE)
+_TOTAL = regex.compile(
+    r"^\W*(?:\d+\W+)?(?:in )?(?:total\W*(?:\d|word|length|of \d)|总|合计|共)", regex.IGNORECASE
+)
+
+
+def make_plan(job: Job, sampler: Sampler) -> Task[str]:
+    """Small models give no numbers unless they are shown how, so example plans come first."""
+    language = wording(job.prompt)
+
+    def request(prompt: str, target: Target) -> str:
+        return f"{prompt}\n\n{language.say(language.plan, target)}"
+
+    examples = [
+        turn
+        for prompt, words, plan in language.plan_examples
+        for turn in (request(prompt, Target.parse(words)), plan)
+    ]
+    start = job.begin_after(examples, request(job.prompt, job.target))
+    plan = yield from sample_answer(job, start, sampler, is_final=False, ceiling=_PLAN_TOKENS)
+    return job.keep("plan", plan).text
+
+
+def order_to_follow(plan: str, prompt: str) -> str:
+    """On one line, since a small model that is shown a list answers by copying it."""
+    points = [_BULLET.sub("", line).strip(" .") for line in plan.splitlines() if line.strip()]
+    return wording(prompt).follow.format(plan="; ".join(points))
+
+
+def with_plan(prompt: str, plan: str) -> str:
+    return f"{prompt}\n\n{order_to_follow(plan, prompt)}"
+
+
+def without_shares(plan: str) -> str:
+    return regex.sub(rf" *[(（]?(?:{_SHARE.pattern})[)）]?", "", plan, flags=regex.IGNORECASE)
+
+
+def planned_words(plan: str) -> float | None:
+    """The sum of the parts, without any line that totals them. A range counts as its middle."""
+    shares = [
+        [int(number.replace(",", "")) for number in found[-1] if number]
+        for line in plan.splitlines()
+        if not _TOTAL.search(line) and (found := _SHARE.findall(line))
+    ]
+    return sum(sum(share) / len(share) for share in shares) if shares else None

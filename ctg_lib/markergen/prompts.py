@@ -1,0 +1,171 @@
+"""What the model is told, in English and Chinese. The paper does not print its prompts, so these are ours."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ctg_lib.text.language import is_chinese
+from ctg_lib.text.targets import Target
+
+
+@dataclass(frozen=True)
+class Wording:
+    """In a template, {length} is the target in words, and {aim} the number that a method steers to."""
+
+    chinese: bool
+    answer: str
+    counters: Mapping[str, str]  # how each form of marker is explained
+    plan: str
+    plan_examples: tuple[tuple[str, int, str], ...]  # a prompt, a length and its plan
+    follow: str
+    draft: str
+    analyse: str
+    rewrite: str
+    revise: str
+    changes: tuple[str, str]  # for a text that is too short, and too long
+    faults: tuple[str, str]  # likewise
+    # To shorten a passage and to lengthen it: an order with examples of before and after, and one without.
+    resizing: tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
+    retell: tuple[str, str]
+    anything: str  # a prompt that any prose answers
+
+    def say(self, template: str, target: Target, **fields: object) -> str:
+        return template.format(length=target.phrase(self.chinese), aim=target.aim, **fields)
+
+    def report(self, template: str, target: Target, words: int) -> str:
+        """Tell the model how a text of so many `words` misses the target."""
+        is_long = words > target.aim
+        return self.say(
+            template, target, words=words, change=self.changes[is_long], fault=self.faults[is_long]
+        )
+
+
+_WRITTEN = "A counter inserts the number of words written so far, in square brackets."
+ENGLISH = Wording(
+    chinese=False,
+    answer="Answer in {length}.",
+    counters={
+        "words": _WRITTEN,
+        "number": _WRITTEN,
+        "remaining": "A counter inserts the number of words still to write, in square brackets.",
+    },
+    plan="Do not answer yet. Plan an answer of {aim} words: list its parts, and give each its words.",
+    plan_examples=(
+        (
+            "Write a story about a lost glove.",
+            330,
+            "1. A girl drops her glove on the ferry (80 words)\n2. It passes from hand to hand (150 words)\n"
+            "3. She finds it on a snowman (100 words)",
+        ),
+        (
+            "Why does ice float?",
+            23,
+            "1. Water expands as it freezes (14 words)\n2. So ice is less dense (9 words)",
+        ),
+        (
+            "Should towns ban cars from their centres?",
+            95,
+            "1. The case for clean air and safe streets (35 words)\n"
+            "2. What shops and drivers lose (30 words)\n"
+            "3. What towns that tried it found (20 words)\n4. A verdict (10 words)",
+        ),
+    ),
+    follow="Write in plain prose, and cover these points: {plan}.",
+    draft="Aim for about {aim} words. A good answer matters more than its length.",
+    analyse="That text has {words} words, and it must have {length}. Say briefly what to {change}.",
+    rewrite="Rewrite the text in {length}, and keep its content. Give only the new text.",
+    revise="That answer has {words} words, which is too {fault}. Rewrite it in {length}.",
+    changes=("add", "cut"),
+    faults=("short", "long"),
+    resizing=(
+        (
+            "Shorten this to about {aim} words, and keep its facts.",
+            (
+                (
+                    "Although the bridge had stood since 1870, it was closed last spring, because inspectors "
+                    "had found deep cracks in two of the arches.",
+                    "The 1870 bridge closed last spring after inspectors found cracked arches.",
+                ),
+                (
+                    "I was tired when I got home. I made myself a cup of tea anyway, and then I sat down "
+                    "to write a long letter to my sister.",
+                    "I got home tired, but made tea and wrote a long letter to my sister.",
+                ),
+            ),
+        ),
+        (
+            "Lengthen this to about {aim} words, and add no new facts.",
+            (
+                (
+                    "The bridge closed last spring after inspectors found cracks.",
+                    "The bridge was closed to everyone in the spring of last year, after inspectors looked "
+                    "it over and found that it had cracks.",
+                ),
+                (
+                    "I got home tired, but wrote to my sister.",
+                    "By the time I got home, I was feeling tired. Even so, I sat down and took the time to "
+                    "write to my sister.",
+                ),
+            ),
+        ),
+    ),
+    retell=("Summarize the text above, in its own voice.", "Say the same as the text above, more fully."),
+    anything="Write a few sentences.",
+)
+
+_WRITTEN_CHINESE = "计数器会在方括号里插入已写的字数。"
+CHINESE = Wording(
+    chinese=True,
+    answer="请用{length}回答。",
+    counters={
+        "words": _WRITTEN_CHINESE,
+        "number": _WRITTEN_CHINESE,
+        "remaining": "计数器会在方括号里插入还要写的字数。",
+    },
+    plan="先不要回答。请为一篇{aim}字的回答列出提纲，并给每一部分分配字数。",
+    plan_examples=(
+        (
+            "写一个关于丢手套的故事。",
+            330,
+            "1. 女孩把手套落在渡船上（80字）\n2. 手套几经转手（150字）\n3. 她在雪人身上找到它（100字）",
+        ),
+        ("冰为什么浮在水上？", 45, "1. 水结冰时体积变大（25字）\n2. 所以冰的密度较小（20字）"),
+    ),
+    follow="请写成连贯的文字，依次写到这几点：{plan}。",
+    draft="篇幅大约{aim}字，内容比字数更重要。",
+    analyse="这段文字有{words}字，而要求是{length}。请简要说明应当{change}什么。",
+    rewrite="请把这段文字改写成{length}，保留原意。只给出改写后的文字。",
+    revise="这个回答有{words}字，太{fault}了。请改写成{length}。",
+    changes=("补充", "删去"),
+    faults=("短", "长"),
+    resizing=(
+        (
+            "请把这段话缩短到大约{aim}字，保留事实。",
+            (
+                (
+                    "这座桥在去年春天被关闭了，因为检查人员发现桥上有很深的裂缝。",
+                    "这座桥因有裂缝，去年春天关闭。",
+                ),
+            ),
+        ),
+        (
+            "请把这段话扩写到大约{aim}字，不要添加新的事实。",
+            (
+                (
+                    "这座桥因有裂缝，去年春天关闭。",
+                    "这座桥在去年的春天被关闭了，原因是人们发现桥上出现了裂缝。",
+                ),
+            ),
+        ),
+    ),
+    retell=("请概括上面这段话。", "请把上面这段话说得更详细。"),
+    anything="请写几句话。",
+)
+
+
+def wording(prompt: str) -> Wording:
+    return CHINESE if is_chinese(prompt) else ENGLISH
+
+
+def plain_message(prompt: str, target: Target) -> str:
+    words = wording(prompt)
+    return f"{prompt}\n\n{words.say(words.answer, target)}"

@@ -1,0 +1,84 @@
+"""The wordings of one passage, at as many lengths as the model can find."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.loop import Task, together
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen import retention
+from ctg_lib.markergen.forks import Forker
+from ctg_lib.markergen.landing import Landing
+from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.markergen.prompts import wording
+from ctg_lib.text.counting import count
+from ctg_lib.text.passages import Passage
+from ctg_lib.text.sentences import is_complete
+from ctg_lib.text.targets import Target
+
+_FORKS = 6
+_SAMPLER = Sampler(temperature=0.7, min_p=0.05)
+_LONGEST_FORK = 80  # words
+_LEAD = 2.0  # the first passage says what the rest is about, so it weighs more
+_UNEVENNESS = 0.15  # the price of straying from a passage's share of the words
+_AWKWARDNESS = 0.5  # the price of a nat
+
+type Wordings = Mapping[int, tuple[float, str]]  # the best of each length, with its worth
+
+
+class Rewording:
+    """Besides being reworded, a passage may stay as it is, shrink to one of its sentences, or go."""
+
+    def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool) -> None:
+        self.passage, self._words = passage, max(count(passage.text, job.counter), 1)
+        self.share = max(round(ratio * self._words), 1)
+        self.wordings: dict[int, tuple[float, str]] = {}
+        self._job = replace(job, target=Target.parse(self.share))
+        self._language, self._is_growing = wording(passage.text), ratio > 1
+        self._weight = _LEAD if is_lead else 1.0
+        for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
+            self._offer(text)
+
+    def sample(self) -> Task[None]:
+        order, examples = self._language.resizing[self._is_growing]
+
+        def request(text: str, words: int) -> str:
+            return f"{text}\n\n{self._language.say(order, Target.parse(words))}"
+
+        source, forker = self.passage.text, Forker(self._job, _SAMPLER)
+        turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
+        start = self._job.begin_after(turns, request(source, self.share), marker_screen(source))
+        forks = yield from together([self._fork(forker, start) for _ in range(_FORKS)])
+        shown = " ".join(new for _, new in examples)
+        texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
+        # Read without its source, a wording that drops an article or garbles a clause is surprising.
+        blank = self._job.begin(self._language.anything)
+        nats = -(yield from forker.force(blank, source)).log_prob
+        for text in sorted(texts - {source}):
+            ratio = count(text, self._job.counter) / self._words
+            usual = nats * (min(2 * ratio, (1 + ratio) / 2) if ratio < 1 else ratio)
+            self._offer(text, max(-(yield from forker.force(blank, text)).log_prob - usual, 0))
+
+    def land(self, landing: Landing, words: int) -> Task[None]:
+        """Find a wording of exactly that many words."""
+        prompt = f"{self.passage.text}\n\n{self._language.retell[words > self._words]}"
+        target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
+        self._offer((yield from landing(replace(self._job, prompt=prompt, target=target))).text)
+
+    def _fork(self, forker: Forker, draft: Draft) -> Task[list[str]]:
+        """The text so far is a wording at every sentence end."""
+        limit = min(max(2 * self.share, self._words + 5), _LONGEST_FORK)
+        texts = []
+        while (pause := (yield from forker.sentence(draft, limit))) and is_complete(pause.draft.text):
+            draft = pause.draft
+            texts.append(" ".join(draft.finish(None).text.split()))
+            if draft.words >= self.share or (pause.stop_probability > 0.5 and not self._is_growing):
+                break
+        return texts
+
+    def _offer(self, text: str, excess_nats: float = 0.0) -> None:
+        words = count(self.passage.mark + text, self._job.counter) if text else 0
+        flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
+        worth = self._weight * retention.worth(self.passage.text, text) - flaws
+        self.wordings[words] = max(self.wordings.get(words, (worth, text)), (worth, text))

@@ -1,0 +1,107 @@
+"""Methods on benchmarks. Records lie under model/source/, with ROUGE and ratings in measures/ there."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from ctg_lib.baselines.implicit import Implicit
+from ctg_lib.decoding.job import Method
+from ctg_lib.errors import check_whole
+from ctg_lib.methods import find_method
+from ctg_lib.study.benchmarks import Example, counter_of, folder_name, load_examples
+from ctg_lib.study.comparison import compare, load_comparison
+from ctg_lib.study.judges import Answer, Judge, rate_all
+from ctg_lib.study.model_names import short_name, size_of
+from ctg_lib.study.quality import rouge_l
+from ctg_lib.study.records import read_record, resume_record
+from ctg_lib.writer import Writer
+
+_ROUGE, _RATINGS = "measures/rouge.jsonl", "measures/ratings.jsonl"
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One model, and how it is run. Every run resumes."""
+
+    model: str
+    folder: Path
+    device: str = "auto"
+    dtype: str = "auto"
+    batch_size: int = 8
+    seed: int = 0
+    command: str = ""
+
+    def writer(self, method: str | Method, counter: str = "writer") -> Writer:
+        options = {"device": self.device, "dtype": self.dtype, "counter": counter}
+        return Writer(self.model, method=method, batch_size=self.batch_size, progress=False, **options)
+
+    def folder_of(self, source: str) -> Path:
+        return self.folder / Path(self.model).name / folder_name(source)
+
+    def run(
+        self,
+        methods: Mapping[str, str | Method],
+        source: str,
+        items: int,
+        split: str = "test",
+        judge: tuple[str, Judge] | None = None,
+    ) -> pd.DataFrame:
+        """The rows of these methods on the source's first items, rated if a named `judge` is given."""
+        check_whole("items", items)
+        examples = [
+            Example(replace(request, id=request.id or str(place)), reference)
+            for place, (request, reference) in enumerate(load_examples(source, split)[:items], start=1)
+        ]
+        rows = self._write({name: find_method(method) for name, method in methods.items()}, source, examples)
+        folder, by_id = self.folder_of(source), {example.request.id: example for example in examples}
+        answers = [
+            Answer(by_id[id].request.prompt, text, id) for id, text in zip(rows.id, rows.text, strict=True)
+        ]
+        with resume_record(folder / _ROUGE, {}, self.command) as (finished, append):
+            done = {item["id"] for item in finished}
+            for answer in answers:
+                if answer.key not in done and (reference := by_id[answer.id].reference):
+                    append({"id": answer.key, "rouge_l": round(rouge_l(answer.text, reference), 4)})
+        if judge:
+            rate_all(judge[1], judge[0], answers, folder / _RATINGS, self.command)
+        return _with_measures(rows, folder)
+
+    def _write(self, methods: Mapping[str, Method], source: str, examples: Sequence[Example]) -> pd.DataFrame:
+        """Implicit goes last, so that it can read its budget from MarkerGen's record."""
+        requests = {example.request.id: example.request for example in examples}
+
+        def run(some: Mapping[str, Method]) -> list[pd.DataFrame]:
+            writers = {name: self.writer(method, counter_of(source)) for name, method in some.items()}
+            folder, asked = self.folder_of(source), list(requests.values())
+            return [compare(writers, asked, folder, seed=self.seed, command=self.command)] if some else []
+
+        tables = run({name: method for name, method in methods.items() if not isinstance(method, Implicit)})
+        costs = {
+            (requests[row["id"]].prompt, requests[row["id"]].target): row["generated_tokens"]
+            + row["inserted_tokens"]
+            for table in tables
+            for row in table[table.method == "markergen"].to_dict("records")
+        }
+        tables += run(
+            {name: replace(m, costs=costs) for name, m in methods.items() if isinstance(m, Implicit)}
+        )
+        return pd.concat(tables, ignore_index=True)
+
+
+def _with_measures(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    keys = rows.id + "/" + rows.digest
+    for column, name in {"rouge_l": _ROUGE, "rating": _RATINGS}.items():
+        items = read_record(folder / name).items if (folder / name).exists() else []
+        rows[column] = keys.map({item["id"]: item[column] for item in items}).astype(float)
+    tokens = rows.generated_tokens + rows.inserted_tokens
+    return rows.assign(model=short_name(folder.parent.name), source=folder.name, tokens=tokens)
+
+
+def load_benchmarks(folder: Path) -> pd.DataFrame:
+    """A row for each model, source, method and item under the folder."""
+    folders = sorted(
+        {path.parent for path in folder.glob("*/*/*.jsonl")}, key=lambda f: (size_of(f.parent.name), f.name)
+    )
+    return pd.concat([_with_measures(load_comparison(own), own) for own in folders], ignore_index=True)

@@ -1,0 +1,102 @@
+"""Running the diagnosis. A folder for each model and source holds what it counted, and what it wrote.
+
+The counting record has numbers only, since a reply repeats a text that may not be ours to share.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from ctg_lib.baselines.self_counting import SelfMarkers
+from ctg_lib.decoding.job import Method
+from ctg_lib.decoding.model import load_model
+from ctg_lib.errors import InputError, check_whole
+from ctg_lib.methods import METHODS
+from ctg_lib.request import Request
+from ctg_lib.study.benchmarks import Example, load_examples, spread_target
+from ctg_lib.study.records import resume_record, text_digest
+from ctg_lib.study.recounting import probes, recount_each
+from ctg_lib.study.runs import Run, run_all
+from ctg_lib.text.counting import count
+from ctg_lib.text.sentences import split_sentences
+from ctg_lib.writer import Writer
+
+COUNTING, WRITING = "counting.jsonl", "writing"
+_LENGTHS = (28, 54)  # varied, or a model that always said 40 would seem to count
+_SLACK = 5
+_LONGEST_PROMPT = 150  # words
+
+
+def _opening(text: str, words: int) -> str:
+    """The first sentences, as near to that many words as they come."""
+    openings = accumulate(split_sentences(" ".join(text.split())), "{} {}".format)
+    return min(openings, key=lambda opening: abs(count(opening) - words), default="")
+
+
+def _shortened(prompt: str) -> str:
+    """A long article is cut to its lead, which is plenty for a summary of 40 words."""
+    article, gap, order = prompt.rpartition("\n\n")
+    return _opening(article, _LONGEST_PROMPT) + gap + order if count(article) > _LONGEST_PROMPT else prompt
+
+
+def short_examples(source: str, items: int, split: str = "test") -> list[Example]:
+    """About 40 words of each reference, to be counted, and its prompt with that number as the target."""
+    check_whole("items", items)
+    examples: list[Example] = []
+    for place, (request, reference) in enumerate(load_examples(source, split), start=1):
+        passage = _opening(reference, spread_target(len(examples), *_LENGTHS))
+        if _LENGTHS[0] - _SLACK <= count(passage) <= _LENGTHS[1] + _SLACK:
+            short = Request(_shortened(request.prompt), count(passage), request.id or str(place))
+            examples.append(Example(short, passage))
+        if len(examples) == items:
+            break
+    if not examples:
+        raise InputError(f"{source} has no texts to count: add a column reference, of 30 words or more")
+    return examples
+
+
+def _methods(intervals: Sequence[int]) -> dict[str, Method]:
+    counted = {f"self-markers-{interval}": SelfMarkers(interval) for interval in sorted({1, *intervals})}
+    return {name: METHODS[name] for name in ("plain", "planned", "markergen")} | counted
+
+
+def diagnose(
+    model: str,
+    examples: Sequence[Example],
+    intervals: Sequence[int],
+    folder: Path,
+    *,
+    device: str = "auto",
+    dtype: str = "auto",
+    batch_size: int = 8,
+    seed: int = 0,
+    command: str = "",
+) -> None:
+    """Run whatever the folder still lacks."""
+    requests = [example.request for example in examples]
+    runs = [
+        Run(
+            Writer(model, method=method, device=device, dtype=dtype, batch_size=batch_size, progress=False),
+            requests,
+            folder / WRITING / f"{name}.jsonl",
+        )
+        for name, method in _methods(intervals).items()
+    ]
+    run_all(runs, seed=seed, command=command)
+    settings = {key: runs[0].writer.settings[key] for key in ("model", "device", "dtype")}
+    with resume_record(folder / COUNTING, settings | {"seed": seed}, command) as (finished, append):
+        done = {(item["unit"], item["interval"], item["id"], item["digest"]) for item in finished}
+        for probe in probes(intervals):
+            missing = {
+                str(request.id): text
+                for request, text in examples
+                if (probe.unit, probe.interval, request.id, text_digest(text)) not in done
+            }
+            results = (
+                recount_each(load_model(*settings.values()), probe, missing, seed, batch_size)
+                if missing
+                else ()
+            )
+            for (id, text), result in zip(missing.items(), results, strict=True):
+                key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
+                append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})

@@ -1,0 +1,117 @@
+"""Judges that rate an answer from 1 to 5: a local model, or one at an OpenAI-compatible endpoint."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+from scipy.special import softmax
+
+from ctg_lib.decoding.model import load_model
+from ctg_lib.errors import InputError
+from ctg_lib.study.records import resume_record, text_digest
+
+RUBRIC = (
+    "Rate the answer from 1 to 5. Give 5 if it is on the subject, coherent, finished and free of repetition, "
+    "3 if it has one clear fault, and 1 if it is useless. Ignore its length. Reply with one digit."
+)
+# A small model gives every answer the same digit unless it has seen the scale in use.
+_EXAMPLES = (
+    (
+        "Why does iron rust?",
+        "Iron rusts when it it it water. Iron rusts when water. Iron rusts when water and",
+        2,
+    ),
+    ("Why is the sky blue?", "Air scatters blue light more than red, so blue reaches us from every side.", 5),
+    ("Who built the pyramids?", "Pasta should be boiled in plenty of salted water for ten minutes.", 1),
+    (
+        "What is a comet?",
+        "A comet is a ball of ice and dust that circles the Sun. When it comes close, the",
+        3,
+    ),
+)
+_RATING = regex.compile(r"^\W*(?:(?:rating|score)\W*)?([1-5](?:\.\d+)?)(?![\d.]*\d)", regex.IGNORECASE)
+_TIMEOUT = 120
+
+
+class Answer(NamedTuple):
+    prompt: str
+    text: str
+    id: str = ""  # of the request
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}/{text_digest(self.text)}"
+
+    @property
+    def question(self) -> str:
+        return f"Task: {self.prompt}\n\nAnswer: {self.text}\n\n{RUBRIC}"
+
+
+type Judge = Callable[[Answer], float | None]
+
+_TURNS = [turn for prompt, text, rating in _EXAMPLES for turn in (Answer(prompt, text).question, str(rating))]
+
+
+@dataclass(frozen=True)
+class LocalJudge:
+    """The rating is the five digits' mean, weighted by their probabilities: there is nothing to parse."""
+
+    model: str
+    device: str = "auto"
+    dtype: str = "auto"
+
+    def __call__(self, answer: Answer) -> float | None:
+        model = load_model(self.model, self.device, self.dtype)
+        context = model.after_examples(_TURNS, answer.question)
+        if context.length > model.window:
+            return None
+        [log_probs] = model.predict([context])
+        digits = [model.encode_continuation(digit)[-1] for digit in "12345"]
+        return round(float(softmax(log_probs[digits]) @ np.arange(1, 6)), 4)
+
+
+@dataclass(frozen=True)
+class EndpointJudge:
+    """The key, if the server needs one, is read from OPENAI_API_KEY. A reply without a rating gives None."""
+
+    model: str
+    url: str
+
+    def __call__(self, answer: Answer) -> float | None:
+        import openai
+
+        turns = [*_TURNS, answer.question]
+        messages: Any = [
+            {"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)
+        ]
+        key = os.environ.get("OPENAI_API_KEY", "none")
+        try:
+            with openai.OpenAI(base_url=self.url, api_key=key, timeout=_TIMEOUT) as client:
+                reply = client.chat.completions.create(model=self.model, messages=messages, temperature=0)
+        except openai.APIError as error:  # its message is left out, since a server may echo the key
+            raise InputError(
+                f"the judge did not answer ({type(error).__name__}): check its address, its model's name "
+                "and OPENAI_API_KEY"
+            ) from None
+        found = _RATING.search(reply.choices[0].message.content or "")
+        return float(found[1]) if found and float(found[1]) <= 5 else None
+
+
+def rate_all(
+    judge: Judge, name: str, answers: Sequence[Answer], path: Path, command: str = ""
+) -> list[float]:
+    """Rate whichever answers the record lacks. NaN stands for an answer that got no rating."""
+    with resume_record(path, {"judge": name, "rubric": text_digest("".join(_TURNS))}, command) as (
+        finished,
+        append,
+    ):
+        ratings = {item["id"]: item["rating"] for item in finished}
+        for answer in answers:
+            if answer.key not in ratings:
+                ratings[answer.key] = judge(answer)
+                append({"id": answer.key, "rating": ratings[answer.key]})
+    return [np.nan if ratings[answer.key] is None else ratings[answer.key] for answer in answers]

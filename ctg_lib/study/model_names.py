@@ -1,0 +1,15 @@
+"""Models as the book's tables name and order them."""
+
+import regex
+
+_SIZE = regex.compile(r"(\d+(?:\.\d+)?)([MB])\b", regex.IGNORECASE)
+
+
+def short_name(model: str) -> str:
+    return model.rpartition("/")[2].removesuffix("-Instruct")
+
+
+def size_of(model: str) -> tuple[float, str]:
+    """A key that sorts by the size in the name, if there is one."""
+    found = _SIZE.search(model)
+    return (float(found[1]) * {"m": 1e6, "b": 1e9}[found[2].lower()] if found else 0.0), model

@@ -1,0 +1,16 @@
+"""Which of our two prompt languages a request is in."""
+
+from functools import lru_cache
+
+import regex
+
+from ctg_lib.text.counting import count
+
+_HAN = regex.compile(r"\p{Han}")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+
+
+@lru_cache(maxsize=256)
+def is_chinese(text: str) -> bool:
+    """Most of its words are Han characters. Japanese shares those, but has kana too."""
+    return 2 * len(_HAN.findall(text)) > count(text) and not _KANA.search(text)

@@ -1,0 +1,69 @@
+import pandas as pd
+import pytest
+
+from ctg_lib.study import ablations, benchmark_tables
+from ctg_lib.study.benchmarking import Bench, load_benchmarks
+from ctg_lib.study.ratings import rating_change, rating_of, read_ratings
+from ctg_lib.study.records import text_digest
+from ctg_lib.study.statistics import mean
+
+
+def exact(job):
+    return " ".join(["la"] * job.target.aim)
+
+
+@pytest.fixture
+def prompts(tmp_path):
+    (tmp_path / "own.csv").write_text("prompt,words,reference\nSing.,2,la la\nHum.,4,la la\n")
+    return str(tmp_path / "own.csv")
+
+
+def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folder, prompts):
+    bench = Bench(tiny_folder, tmp_path / "runs", device="cpu")
+    methods = {"mine:exact": exact, "implicit": "implicit", "markergen": "markergen"}
+    rows = bench.run(methods, prompts, 2, judge=("flat", lambda _: 3.0))
+    tokens = rows.pivot(index="id", columns="method", values="tokens")
+    assert (tokens.implicit > tokens.markergen).all()
+    table = benchmark_tables.method_table(rows, "markergen")
+    assert list(table.loc["mine:exact", ["Mean error", "ROUGE-L", "Rating"]]) == [
+        "0% [0, 0]",
+        "0.83 [0.67, 1.00]",
+        "3.0 [3.0, 3.0]",
+    ]
+    assert not any(":" in path.name for path in bench.folder.rglob("*"))
+    again = benchmark_tables.method_table(load_benchmarks(bench.folder), "markergen")
+    pd.testing.assert_frame_equal(again, table)
+
+
+def test_methods_that_share_passes_write_what_each_would_alone(tmp_path, tiny_folder, prompts):
+    def texts(folder, *names):
+        bench = Bench(tiny_folder, tmp_path / folder, device="cpu", dtype="float32")
+        return list(bench.run({name: name for name in names}, prompts, 2).text)
+
+    assert texts("both", "truncate", "markers") == texts("one", "truncate") + texts("other", "markers")
+
+
+def test_each_variant_lands_in_its_cell():
+    names = list(ablations.variants([16, 4], ["words", "number"]))
+    rows = pd.DataFrame({"method": names, "error": range(len(names))})
+    table = ablations.schedule_table(ablations.by_schedule(rows, lambda group: mean(group.error)), ".0f")
+    assert table.to_dict("split") == {
+        "index": ["4", "16", "decaying"],
+        "columns": ["No tool", "Two stages", "Three stages"],
+        "data": [["8", "7", "6"], ["5", "4", "3"], ["", "1", "0"]],
+    }
+
+
+def test_rulers_bands():
+    rows = pd.DataFrame({"method": "ruler", "aim": 80, "words": [70, 71, 100, 101], "error": 0})
+    matches = benchmark_tables.match_table(rows).loc["Ruler"]
+    assert (matches["Precise match"][:3], matches["Flexible match"][:3]) == ("25%", "75%")
+
+
+def test_a_rating_is_shown_only_if_every_text_has_one(tmp_path):
+    (tmp_path / "r.csv").write_text(f"digest,rating\n{text_digest('A')},5\n{text_digest('B')},2\n")
+    ratings = read_ratings(tmp_path / "r.csv")
+    assert (
+        rating_change(pd.Series({"x": "A", "y": "B"}), pd.Series({"y": "B", "x": "B"}), ratings).value == 1.5
+    )
+    assert f"{rating_of(pd.Series(['A', 'C']), ratings):.1f}" == "n/a"

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from ctg_lib.cli import main
+
+
+def save(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return str(path)
+
+
+def test_scores_are_measured_afresh_and_paired_by_id(tmp_path, capsys):
+    first = save(
+        tmp_path / "a.jsonl",
+        {"format": "ctg-run", "version": 1},
+        {"id": "x", "target": 4, "text": "One two.", "words": 4, "generated_tokens": 5, "inserted_tokens": 1},
+        {"id": "y", "target": "<3", "text": "One two.", "generated_tokens": 4},
+    )
+    second = save(
+        tmp_path / "b.jsonl",
+        {"id": "y", "target": "<3", "text": "One"},
+        {"id": "x", "target": "4", "text": "It's well-known.", "counter": "ifeval"},
+        {"id": "z", "target": 2, "text": ""},
+    )
+    assert main(["score", first, second, "--json"]) == 0
+    ours, theirs = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [ours[key]["value"] for key in ("error", "on_target", "tokens")] == [0.25, 0.5, 5]
+    assert (theirs["n"], theirs["pairs"], theirs["error_change"]["value"]) == (3, 2, -0.25)
+    assert "tokens" not in theirs
+    assert main(["score", first, second]) == 0
+    assert "-25.0% [-50.0, +0.0]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([{"id": "x", "target": 5, "text": "A."}], "another target"),
+        ([{"id": "q", "target": 4, "text": "A."}], "shares no id"),
+        ([{"id": "x", "target": 4, "text": "A."}] * 2, "twice"),
+        ([{"id": "x", "words": 4, "text": "A."}], "no target"),
+        ([{"id": "x", "target": 4, "text": None}], "row 1: the text must be text"),
+    ],
+)
+def test_outputs_that_cannot_be_compared_are_refused(tmp_path, capsys, rows, cause):
+    first = save(tmp_path / "a.jsonl", {"id": "x", "target": 4, "text": "A."})
+    assert main(["score", first, save(tmp_path / "b.jsonl", *rows)]) == 2
+    assert cause in capsys.readouterr().err
