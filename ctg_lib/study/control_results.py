@@ -68,6 +68,10 @@ class SystemResults:
         """MSE at one count of attributes, or averaged over the counts."""
         return mean(self._by_reference(count)[column])
 
+    def error_against(self, other: "SystemResults", count: int | None = None) -> Estimate:
+        """This system's MSE minus the other's, paired by reference."""
+        return mean((self._by_reference(count).error - other._by_reference(count).error).dropna())
+
     def share_of_shuffled(self, count: int | None = None) -> Estimate:
         """1 means that the texts have nothing to do with their targets, and 0 that they meet them."""
         rows = self._by_reference(count)

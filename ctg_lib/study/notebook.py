@@ -7,6 +7,7 @@ import tempfile
 import textwrap
 import warnings
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -75,8 +76,9 @@ def run_folder(output: str) -> Path:
 
 
 def print_warnings() -> None:
-    """Show warnings as plain output, without the path of the file that raised them."""
-    warnings.showwarning = lambda message, *_: print(f"Warning: {message}")
+    """Show each warning once, as plain output, without the path of the file that raised it."""
+    print_once = cache(print)
+    warnings.showwarning = lambda message, *_: print_once(f"Warning: {message}")
 
 
 def show_source(function: Any) -> Markdown:
