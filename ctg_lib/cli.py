@@ -14,7 +14,7 @@ from ctg_lib import defaults
 from ctg_lib.errors import InputError
 from ctg_lib.request import Request
 from ctg_lib.text.counting import COUNTERS, count
-from ctg_lib.text.files import read_requests, read_text, read_texts
+from ctg_lib.text.files import read_counters, read_requests, read_text, read_texts
 
 
 class _Parser(argparse.ArgumentParser):
@@ -107,13 +107,13 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (write, counter, score):
         command.add_argument(
-            "--counter", choices=COUNTERS, default="writer", help="what a word is (default: writer)"
+            "--counter", choices=COUNTERS, help="what a word is (default: writer, unless the rows name one)"
         )
     return parser
 
 
 def _count(args: argparse.Namespace) -> None:
-    print(count(read_text(args.file), args.counter))
+    print(count(read_text(args.file), args.counter or "writer"))
 
 
 def _measure(args: argparse.Namespace) -> None:
@@ -169,6 +169,13 @@ def _requests(args: argparse.Namespace) -> list[Request]:
 
 def _write(args: argparse.Namespace) -> None:
     requests = _requests(args)
+    args.counter, *others = (
+        {args.counter} if args.counter else (args.input and read_counters(args.input)) or {"writer"}
+    )
+    if others:
+        raise InputError(
+            f"the rows of {args.input} name several counters: split it, or choose one with --counter"
+        )
     if args.overwrite and not args.output:
         raise InputError("--overwrite restarts a record: name it with --output")
 

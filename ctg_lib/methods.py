@@ -3,7 +3,6 @@
 import inspect
 import pkgutil
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,9 +49,7 @@ class _Function:
     function: Callable[[Job], Any]
 
     def __call__(self, job: Job) -> Task[Draft]:
-        began = time.perf_counter()
         outcome = self.function(job)
-        job.usage.seconds += time.perf_counter() - began
         if inspect.isgenerator(outcome):
             outcome = yield from outcome
         if not isinstance(outcome, str | Draft):

@@ -1,7 +1,6 @@
 """The front door: a prompt, a length, a method."""
 
 import random
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from tqdm.auto import tqdm
 
 from ctg_lib import defaults
+from ctg_lib.decoding.clock import Clock
 from ctg_lib.decoding.job import Job, Method
 from ctg_lib.decoding.loop import Task, steps
 from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
@@ -115,7 +115,8 @@ class Writer:
             own_seed = item_seed(seed, place, request.id)
             job = Job(self._model, request.prompt, request.target, self._counter, random.Random(own_seed))
             try:
-                job.check_fits()
+                if not (request.rewrite and job.target.accepts(count(job.prompt, job.counter))):
+                    job.check_fits()
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
@@ -127,20 +128,17 @@ class Writer:
             return
         jobs = [order.job for order in orders]
         running: list[Job] = []
-        tasks = (_task(order, running) for order in orders)
+        clock = Clock(jobs[0].model.predict)
+        tasks = (_task(order, running, clock) for order in orders)
         total, finished, done = sum(job.target.aim for job in jobs), 0, 0
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
-            clock = time.perf_counter()
-            for ready in steps(jobs[0].model.predict, tasks, self._batch_size):
-                for job in running:
-                    job.usage.seconds += (time.perf_counter() - clock) / len(running)
+            for ready in steps(clock.predict, tasks, self._batch_size):
                 finished += sum(job.target.aim for job in jobs[done : done + len(ready)])
                 done += len(ready)
                 if progress:
                     partial = sum(min(count(job.settled), job.target.aim) for job in running)
                     bar.update(max(finished + partial - bar.n, 0))
                 yield ready
-                clock = time.perf_counter()
 
 
 def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int) -> Iterator[Result]:
@@ -151,10 +149,10 @@ def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: in
         yield from chain.from_iterable(writers[0]._run(orders, writers[0]._progress))
 
 
-def _task(order: _Order, running: list[Job]) -> Task[Result]:
+def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
     job, method, seed = order
     running.append(job)
-    draft = yield from method(job)
+    draft = yield from clock.charged(method(job), job.usage)
     running.remove(job)
     job.settled = draft.text
     return Result(

@@ -41,6 +41,9 @@ def test_write_prints_one_json_line(capsys):
         (["Hi", "--words", "5", "--model", "./no/such/model"], "cannot load the model"),
         (["Hi", "--words", "9000"], "context window"),
         (["--input", "missing.csv"], "cannot read"),
+        (["--rewrite", "missing.txt", "--words", "5"], "cannot read"),
+        (["Hi", "--rewrite", "missing.txt", "--words", "5"], "no prompt"),
+        (["Hi", "--words", "5", "--method", "no_such_package:write"], "cannot import"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(capsys, tiny_folder, arguments, cause):
@@ -48,6 +51,14 @@ def test_bad_input_exits_2_with_one_line(capsys, tiny_folder, arguments, cause):
     out, err = capsys.readouterr()
     assert (out, len(err.splitlines())) == ("", 1)
     assert cause in err
+
+
+def test_a_rewrite_reads_a_file_as_windows_saves_it(tmp_path, capsys, tiny_folder):
+    (tmp_path / "note.txt").write_bytes(b"\xef\xbb\xbfOne two.\r\n\r\nThree four.\r\n")
+    assert (
+        main(["write", "--model", tiny_folder, "--rewrite", str(tmp_path / "note.txt"), "--words", "4"]) == 0
+    )
+    assert capsys.readouterr().out == "One two.\n\nThree four.\n"
 
 
 def test_a_batch_resumes_and_is_not_overwritten_unasked(tmp_path, tiny_folder):

@@ -52,5 +52,5 @@ class Implicit:
         if budget is None:
             rival = replace(job, rng=copy.copy(job.rng), usage=Usage(), stages=[])
             yield from MarkerGen()(rival)
-            budget = rival.usage.output
+            budget, job.usage.seconds = rival.usage.output, 0.0
         return (yield from best_within(job, Sampler(self.temperature), budget))

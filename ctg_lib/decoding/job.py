@@ -28,7 +28,7 @@ class Usage:
     prompt: int = 0
     generated: int = 0
     inserted: int = 0
-    seconds: float = 0.0  # the job's equal share of each pass that it was in
+    seconds: float = 0.0  # the method's own time, and its rows' share of each pass
 
     @property
     def output(self) -> int:

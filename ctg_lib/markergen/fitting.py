@@ -49,7 +49,7 @@ def fit(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
     ratio = job.target.aim / source.words
     passages = split_passages(source.text, _PASSAGE_WORDS / ratio)
     parts = [Rewording(job, passage, ratio, is_lead=place == 0) for place, passage in enumerate(passages)]
-    prose = [part for part in parts if not part.passage.is_heading] or parts
+    prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
     for _ in range(_ROUNDS):
         for batch in batched(prose, _PASSAGES_AT_ONCE):
             yield from together([part.sample() for part in batch])

@@ -13,8 +13,10 @@ from ctg_lib.text.targets import Target
 _PLAN_TOKENS = 200
 _BULLET = regex.compile(f"^{LIST_MARK}")
 _SHARE = regex.compile(r"(?:(\d[\d,]*) ?(?:-|–|to) ?)?(\d[\d,]*)[ -]?(?:words?\b|字)", regex.IGNORECASE)
+_BRACKETED_SHARE = regex.compile(rf"[(（]{_SHARE.pattern}[)）]", regex.IGNORECASE)
 _TOTAL = regex.compile(
-    r"^\W*(?:\d+\W+)?(?:in )?(?:total\W*(?:\d|word|length|of \d)|总|合计|共)", regex.IGNORECASE
+    r"^\W*(?:\d+\W+)?(?:in |the )?(?:total\W*(?:\d|word|length|(?:of|is) \d)|总[计共字]|合计|共计?\d)",
+    regex.IGNORECASE,
 )
 
 
@@ -51,9 +53,11 @@ def without_shares(plan: str) -> str:
 
 def planned_words(plan: str) -> float | None:
     """The sum of the parts, without any line that totals them. A range counts as its middle."""
+    lines = [line for line in plan.splitlines() if _SHARE.search(line) and not _TOTAL.search(line)]
+    parts = [line for line in lines if _BULLET.match(line)] or lines  # a title may state the total too
     shares = [
-        [int(number.replace(",", "")) for number in found[-1] if number]
-        for line in plan.splitlines()
-        if not _TOTAL.search(line) and (found := _SHARE.findall(line))
+        [int(number.replace(",", "")) for number in share if number]
+        for part in parts
+        for share in _BRACKETED_SHARE.findall(part) or _SHARE.findall(part)[-1:]
     ]
     return sum(sum(share) / len(share) for share in shares) if shares else None

@@ -2,6 +2,7 @@
 
 import math
 
+import regex
 from wordfreq import zipf_frequency
 
 from ctg_lib.markergen.scoring import padding
@@ -9,6 +10,7 @@ from ctg_lib.text.repetition import ngrams
 
 _COMMONEST = 6.5  # on the Zipf scale: "the" and "of" lie above it, and weigh nothing
 _STEM = 5  # letters
+_NUMBER = regex.compile(r"\d+(?:[.,:]\d+)*")
 _TELLING = 1.3
 _INVENTION, _PADDING = 0.15, 4.0
 
@@ -23,10 +25,11 @@ def kept_share(source: str, rewrite: str) -> float:
     return sum(weight for stem, weight in theirs.items() if stem in ours) / (sum(theirs.values()) or 1)
 
 
-def invents_fact(source: str, rewrite: str, examples: str) -> bool:
+def invents_fact(source: str, rewrite: str, examples: str = "") -> bool:
     """Whether the rewrite has a new number, or a telling word that only the prompt's examples had."""
+    has_new_number = bool({*_NUMBER.findall(rewrite)} - {*_NUMBER.findall(source)})
     new, borrowed = content(rewrite).keys() - content(source).keys(), content(examples)
-    return any(stem[0].isdigit() or borrowed.get(stem, 0) > _TELLING for stem in new)
+    return has_new_number or any(borrowed.get(stem, 0) > _TELLING for stem in new)
 
 
 def worth(source: str, rewrite: str) -> float:

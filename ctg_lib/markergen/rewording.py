@@ -20,8 +20,11 @@ from ctg_lib.text.targets import Target
 _FORKS = 6
 _SAMPLER = Sampler(temperature=0.7, min_p=0.05)
 _LONGEST_FORK = 80  # words
+_SCORED_CHARACTERS = 500  # of a long passage, since every token scored holds a row of logits
+_LANDINGS = 3
 _LEAD = 2.0  # the first passage says what the rest is about, so it weighs more
 _UNEVENNESS = 0.15  # the price of straying from a passage's share of the words
+_SUMMARY, _LAST_RESORT = 0.5, -1000.0  # a heading or table stays, unless the text loses half its words
 _AWKWARDNESS = 0.5  # the price of a nat
 
 type Wordings = Mapping[int, tuple[float, str]]  # the best of each length, with its worth
@@ -39,6 +42,8 @@ class Rewording:
         self._weight = _LEAD if is_lead else 1.0
         for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
             self._offer(text)
+        if passage.is_fixed and _SUMMARY < ratio <= 1 and self.wordings[0][1] == "":
+            self.wordings[0] = _LAST_RESORT, ""
 
     def sample(self) -> Task[None]:
         order, examples = self._language.resizing[self._is_growing]
@@ -54,7 +59,8 @@ class Rewording:
         texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
         # Read without its source, a wording that drops an article or garbles a clause is surprising.
         blank = self._job.begin(self._language.anything)
-        nats = -(yield from forker.force(blank, source)).log_prob
+        opening = source[:_SCORED_CHARACTERS]
+        nats = -(yield from forker.force(blank, opening)).log_prob * len(source) / len(opening)
         for text in sorted(texts - {source}):
             ratio = count(text, self._job.counter) / self._words
             usual = nats * (min(2 * ratio, (1 + ratio) / 2) if ratio < 1 else ratio)
@@ -64,7 +70,11 @@ class Rewording:
         """Find a wording of exactly that many words."""
         prompt = f"{self.passage.text}\n\n{self._language.retell[words > self._words]}"
         target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
-        self._offer((yield from landing(replace(self._job, prompt=prompt, target=target))).text)
+        for _ in range(_LANDINGS):
+            landed = yield from landing(replace(self._job, prompt=prompt, target=target))
+            if not retention.invents_fact(self.passage.text, landed.text):
+                return self._offer(landed.text)
+        return None
 
     def _fork(self, forker: Forker, draft: Draft) -> Task[list[str]]:
         """The text so far is a wording at every sentence end."""

@@ -34,7 +34,7 @@ _ASKS_FOR_LAYOUT = regex.compile(
 
 def _instruction(prompt: str) -> str:
     """A one-line prompt's first sentence, or a longer one's first and last lines if they are short."""
-    first, *rest = prompt.strip().splitlines()
+    first, *rest = prompt.strip().split("\n")
     lines = (
         [line for line in (first, rest[-1]) if len(line) < 200] if rest else regex.split(r"[.:] ", first)[:1]
     )

@@ -19,7 +19,7 @@ _LINES = ("-", "--", ":", "-.")
 
 
 def first_and_last_maps(texts: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
-    """For each (maps, boxed), a column of two maps over the last len(boxed) tokens, with those tokens boxed."""
+    """A column for each (maps, boxed), over the last len(boxed) tokens. `boxed` flags those to outline."""
     figure = new_figure(1.2 + 3.1 * len(texts), 6.3)
     panels = figure.subplots(2, len(texts), squeeze=False)
     for column, (title, (maps, boxed)) in zip(panels.T, texts.items(), strict=True):

@@ -1,6 +1,6 @@
 """The paper's eqs. 1 to 7, from a diagnosis's records. An error is a fraction, or NaN for no count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +31,14 @@ def contributions(total: float, parts: Mapping[str, float]) -> dict[str, float]:
 class Diagnosis:
     """One model on one or more sources. Each method gives a value for every item, by id."""
 
-    def __init__(self, folders: Iterable[Path]) -> None:
-        folders = list(folders)
-        counts = pd.DataFrame([item for folder in folders for item in read_record(folder / COUNTING).items])
+    def __init__(self, folders: Collection[Path]) -> None:
+        def by_item(read: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:
+            rows = pd.concat(read(folder).assign(source=folder.name) for folder in folders)
+            return rows.assign(id=rows.source + "/" + rows.id)  # two users' files may both count from 1
+
+        counts = by_item(lambda folder: pd.DataFrame(read_record(folder / COUNTING).items))
         self.counts = counts.drop_duplicates(["unit", "interval", "id"], keep="last").set_index("id")
-        self.texts = pd.concat([load_comparison(folder / WRITING) for folder in folders]).set_index("id")
+        self.texts = by_item(lambda folder: load_comparison(folder / WRITING)).set_index("id")
         self.intervals: list[int] = sorted({*self.counts.interval} - {IMPLICIT})
 
     def probe(self, unit: str, interval: int) -> pd.DataFrame:

@@ -58,7 +58,7 @@ def check_judge(
                 ratings = {fault: judge(Answer(answer.prompt, text)) for fault, text in copies.items()}
                 append({"id": answer.key, "Intact": judge(answer), **ratings})
                 done.add(answer.key)
-    return load_check(path)
+    return load_check(path).loc[[answer.key for answer in answers]]
 
 
 def load_check(path: Path) -> pd.DataFrame:

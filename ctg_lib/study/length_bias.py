@@ -1,5 +1,7 @@
 """Taking a judge's liking for length out of its ratings (the paper's eq. 10)."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
@@ -14,9 +16,11 @@ def length_bias(rows: pd.DataFrame) -> Estimate:
     if len(rows) < 3:
         return Estimate(0.0, np.nan, np.nan)
     regression = smf.ols(" + ".join(["rating ~ words", *(f"C({name})" for name in groups)]), rows)
-    if not np.linalg.matrix_rank(regression.exog) == regression.exog.shape[1] < len(rows):
+    others = np.delete(regression.exog, regression.exog_names.index("words"), axis=1)
+    if not np.linalg.matrix_rank(others) < np.linalg.matrix_rank(regression.exog) < len(rows):
         return Estimate(0.0, np.nan, np.nan)
-    fit = regression.fit()
+    with warnings.catch_warnings(action="ignore"):  # method and model may coincide, which spares the slope
+        fit = regression.fit()
     return Estimate(float(fit.params["words"]), *map(float, fit.conf_int().loc["words"]))
 
 

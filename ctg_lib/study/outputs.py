@@ -40,22 +40,21 @@ def measured(text: str, target: Target, counter: str) -> dict[str, Any]:
     }
 
 
-def _read(path: str, counter: str) -> pd.DataFrame:
-    """Rows without an id are paired by their place."""
-
+def _read(path: str, counter: str | None) -> pd.DataFrame:
     def row(cells: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(cells["text"], str):
             raise InputError(f"the text must be text, not {cells['text']!r}; a failure is an empty text")
         target = Target.parse(cells["target"])
         costs = {key: cells.get(key) for key in ("generated_tokens", "inserted_tokens", "seconds")}
-        known = {"id": cells.get("id"), "target": str(target), **costs}
-        return known | measured(cells["text"], target, cells.get("counter") or counter)
+        own = counter or cells.get("counter") or "writer"
+        known = {"id": cells.get("id"), "target": str(target), "counter": own, **costs}
+        return known | measured(cells["text"], target, own)
 
     items = read_table(path, ("text", "target"), row)
     ids = [
         str(place if item["id"] in (None, "") else item["id"]) for place, item in enumerate(items, start=1)
     ]
-    rows = pd.DataFrame(items).assign(id=ids)
+    rows = pd.DataFrame(items).assign(id=ids, is_named=any(item["id"] not in (None, "") for item in items))
     if rows.id.duplicated().any():
         raise InputError(f"{path} has the id {rows.id[rows.id.duplicated()].iloc[0]!r} twice: keep one row")
     costs = rows[["generated_tokens", "inserted_tokens", "seconds"]].apply(pd.to_numeric, errors="coerce")
@@ -67,7 +66,25 @@ def _plain(estimate: Estimate) -> dict[str, float | None]:
     return {key: None if pd.isna(value) else value for key, value in estimate._asdict().items()}
 
 
-def score_files(paths: Sequence[str], counter: str = "writer") -> list[dict[str, Any]]:
+def _paired(rows: pd.DataFrame, first: pd.DataFrame, path: str, first_path: str) -> pd.DataFrame:
+    """`rows` under the first file's ids. If either file has none, rows are paired by their place."""
+    if not (rows.is_named.all() and first.is_named.all()):
+        rows = rows.head(len(first)).assign(id=first.id)
+    pairs = rows.merge(first, on="id")
+    if pairs.empty:
+        raise InputError(f"{path} shares no id with {first_path}: score them one at a time")
+    for key, fix in {
+        "target": "give both systems the same items",
+        "counter": "choose one with --counter",
+    }.items():
+        if len(differing := pairs.id[pairs[f"{key}_x"] != pairs[f"{key}_y"]]):
+            raise InputError(
+                f"item {differing.iloc[0]} has another {key} in {path} than in {first_path}: {fix}"
+            )
+    return rows[rows.id.isin(first.id)]
+
+
+def score_files(paths: Sequence[str], counter: str | None = None) -> list[dict[str, Any]]:
     """Each file's metrics with 95% intervals, and its error against the first file's on the same ids."""
     files = [_read(path, counter) for path in paths]
     scores = []
@@ -76,15 +93,11 @@ def score_files(paths: Sequence[str], counter: str = "writer") -> list[dict[str,
         estimates |= {key: mean(rows[key]) for key in ("error", "repetition", "tokens", "seconds")}
         score: dict[str, Any] = {"file": path, "n": len(rows)}
         if rows is not files[0]:
-            pairs = rows.merge(files[0], on="id")
-            if pairs.empty:
-                raise InputError(f"{path} shares no id with {paths[0]}: score them one at a time")
-            if len(differing := pairs.id[pairs.target_x != pairs.target_y]):
-                raise InputError(
-                    f"item {differing.iloc[0]} has another target in {path} than in {paths[0]}: "
-                    "give both systems the same items"
-                )
-            estimates["error_change"], score["pairs"] = paired_difference(rows, files[0], "error"), len(pairs)
+            pairs = _paired(rows, files[0], path, paths[0])
+            estimates["error_change"], score["pairs"] = (
+                paired_difference(pairs, files[0], "error"),
+                len(pairs),
+            )
         scores.append(
             score | {key: _plain(value) for key, value in estimates.items() if pd.notna(value.value)}
         )

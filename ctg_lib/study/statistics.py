@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest, pearsonr
 
-_RESAMPLES = 5000
+_RESAMPLES, _AT_ONCE = 5000, 100
 
 
 class Estimate(NamedTuple):
@@ -42,8 +42,12 @@ def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Esti
     value, items = float(statistic(*table.mean(axis=1))), table.shape[1]
     if items < 2:
         return Estimate(value, np.nan, np.nan)
-    picks = np.random.default_rng(0).integers(items, size=(_RESAMPLES, items))
-    low, high = np.quantile(statistic(*table[:, picks].mean(axis=2)), [0.025, 0.975])
+    rng = np.random.default_rng(0)
+    means = [
+        table[:, rng.integers(items, size=(_AT_ONCE, items))].mean(axis=2)
+        for _ in range(_RESAMPLES // _AT_ONCE)
+    ]
+    low, high = np.quantile(statistic(*np.hstack(means)), [0.025, 0.975])
     return Estimate(value, float(low), float(high))
 
 

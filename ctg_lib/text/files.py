@@ -96,6 +96,11 @@ def read_references(source: str | Path) -> list[str]:
     return read_table(source, ("prompt", "words"), lambda cells: str(cells.get("reference") or ""))
 
 
+def read_counters(source: str | Path) -> set[str]:
+    """Those named in the same file's column `counter`, as an exported benchmark has."""
+    return set(read_table(source, ("prompt", "words"), lambda cells: str(cells.get("counter") or ""))) - {""}
+
+
 def read_texts(source: str | Path) -> list[str]:
     """The column `text` of a CSV or JSON Lines file, or the lines of any other file that are not blank."""
     if Path(source).suffix.lower() in (".csv", ".jsonl"):

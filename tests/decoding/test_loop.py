@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ import torch
 
 from ctg_lib import Markers
 from ctg_lib.baselines.prompting import Free
-from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.clock import Clock
+from ctg_lib.decoding.job import Job, Usage
 from ctg_lib.decoding.loop import run, together
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.text.targets import Target
@@ -81,3 +83,20 @@ def test_sampler_is_exact_across_its_blocks():
     log_probs[list(chances)] = np.log(list(chances.values()))
     draws = Counter(Sampler(1.0).draw(log_probs, rng) for _ in range(4000))
     assert {token: times / 4000 for token, times in draws.items()} == pytest.approx(chances, abs=0.025)
+
+
+def test_each_task_pays_for_its_own_code_and_rows(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("ctg_lib.decoding.clock.time", SimpleNamespace(perf_counter=lambda: now[0]))
+
+    def predict(contexts):
+        now[0] += 8
+        return np.zeros((len(contexts), 1))
+
+    def task(rows, thinking):
+        now[0] += thinking
+        yield [None] * rows
+
+    clock, usages = Clock(predict), [Usage(), Usage()]
+    run(clock.predict, [clock.charged(task(1, 100), usages[0]), clock.charged(task(3, 0), usages[1])])
+    assert [usage.seconds for usage in usages] == [102, 6]

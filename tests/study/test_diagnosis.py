@@ -59,7 +59,7 @@ def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
         (found.residual().late, 0),
     ]
     for values, expected in measures:
-        assert values.to_dict() == pytest.approx({"a": expected, "b": expected})
+        assert values.to_dict() == pytest.approx({"own/a": expected, "own/b": expected})
     assert found.shares(4) == pytest.approx(
         {"Identifying": 0.1, "Counting": 0.2, "Planning": 0.05, "Aligning": 0.05}
     )

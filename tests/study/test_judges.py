@@ -34,6 +34,15 @@ def test_a_planted_length_bias_is_recovered_and_removed():
     assert fair.mean() == pytest.approx(rows.rating.mean())
 
 
+def test_the_bias_is_found_when_a_method_has_a_model_of_its_own():
+    rows = pd.DataFrame(
+        {"method": list("aaabbb"), "model": list("xxxyyy"), "words": [10, 20, 40, 30, 50, 90]}
+    )
+    assert length_bias(rows.assign(rating=0.01 * rows.words + (rows.method == "a"))).value == pytest.approx(
+        0.01
+    )
+
+
 @pytest.mark.parametrize("words", [[50] * 6, [50, 80] * 3])
 def test_a_length_that_tells_nothing_corrects_nothing(words):
     rows = pd.DataFrame({"method": ["a", "b"] * 3, "words": words, "rating": [1, 2, 3, 4, 5, np.nan]})
@@ -49,6 +58,7 @@ def test_only_a_judge_that_sees_every_fault_is_trusted(tmp_path):
     checks = {name: check_judge(judge, name, ANSWERS, tmp_path / name) for name, judge in judges.items()}
     assert [is_trusted(ratings) for ratings in checks.values()] == [True, False, False]
     assert list(check_table(checks).loc["long", ["Cut", "Padded"]]) == ["100% [76, 100]", "0% [0, 24]"]
+    assert len(check_judge(judges["wise"], "wise", ANSWERS[:4], tmp_path / "wise")) == 4
     assert all(spoil(ANSWERS[0].text, "Other.") != ANSWERS[0].text for spoil in FAULTS.values())
 
 

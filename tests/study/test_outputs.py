@@ -20,7 +20,7 @@ def test_scores_are_measured_afresh_and_paired_by_id(tmp_path, capsys):
     second = save(
         tmp_path / "b.jsonl",
         {"id": "y", "target": "<3", "text": "One"},
-        {"id": "x", "target": "4", "text": "It's well-known.", "counter": "ifeval"},
+        {"id": "x", "target": "4", "text": "It is well known."},
         {"id": "z", "target": 2, "text": ""},
     )
     assert main(["score", first, second, "--json"]) == 0
@@ -32,10 +32,23 @@ def test_scores_are_measured_afresh_and_paired_by_id(tmp_path, capsys):
     assert "-25.0% [-50.0, +0.0]" in capsys.readouterr().out
 
 
+def test_an_exported_counter_is_used_throughout(tmp_path, capsys, tiny_folder):
+    item = {"id": "x", "prompt": "Go.", "words": 2, "target": 2, "counter": "ifeval"}
+    ours = str(tmp_path / "ours.jsonl")
+    options = ["--model", tiny_folder, "--method", "truncate", "--output", ours]
+    assert main(["write", "--input", save(tmp_path / "items.jsonl", item), *options]) == 0
+    theirs = save(tmp_path / "theirs.jsonl", {"target": 2, "text": "Well-known.", "counter": "ifeval"})
+    for flags, error in (([], 0), (["--counter", "writer"], 0.5)):
+        assert main(["score", ours, theirs, "--json", *flags]) == 0
+        score = json.loads(capsys.readouterr().out.splitlines()[-1])
+        assert (score["pairs"], score["error"]["value"]) == (1, error)
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
         ([{"id": "x", "target": 5, "text": "A."}], "another target"),
+        ([{"id": "x", "target": 4, "text": "A.", "counter": "ifeval"}], "another counter"),
         ([{"id": "q", "target": 4, "text": "A."}], "shares no id"),
         ([{"id": "x", "target": 4, "text": "A."}] * 2, "twice"),
         ([{"id": "x", "words": 4, "text": "A."}], "no target"),
