@@ -12,7 +12,7 @@ from ctg_lib.errors import check_whole
 from ctg_lib.methods import find_method
 from ctg_lib.study.benchmarks import Example, counter_of, folder_name, load_examples
 from ctg_lib.study.comparison import compare, load_comparison
-from ctg_lib.study.judges import Answer, Judge, rate_all
+from ctg_lib.study.judges import Answer, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.model_names import short_name, size_of
 from ctg_lib.study.quality import rouge_l
 from ctg_lib.study.records import read_record, resume_record
@@ -46,9 +46,9 @@ class Bench:
         source: str,
         items: int,
         split: str = "test",
-        judge: tuple[str, Judge] | None = None,
+        judge: NamedJudge | None = None,
     ) -> pd.DataFrame:
-        """The rows of these methods on the source's first items, rated if a named `judge` is given."""
+        """The rows of these methods on the source's first items, rated if a `judge` is given."""
         check_whole("items", items)
         examples = [
             Example(replace(request, id=request.id or str(place)), reference)
@@ -65,7 +65,7 @@ class Bench:
                 if answer.key not in done and (reference := by_id[answer.id].reference):
                     append({"id": answer.key, "rouge_l": round(rouge_l(answer.text, reference), 4)})
         if judge:
-            rate_all(judge[1], judge[0], answers, folder / _RATINGS, self.command)
+            rate_all(judge, answers, folder / _RATINGS, self.command)
         return _with_measures(rows, folder)
 
     def _write(self, methods: Mapping[str, Method], source: str, examples: Sequence[Example]) -> pd.DataFrame:
@@ -91,10 +91,11 @@ class Bench:
 
 
 def _with_measures(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    keys = rows.id + "/" + rows.digest
-    for column, name in {"rouge_l": _ROUGE, "rating": _RATINGS}.items():
-        items = read_record(folder / name).items if (folder / name).exists() else []
-        rows[column] = keys.map({item["id"]: item[column] for item in items}).astype(float)
+    items = read_record(folder / _ROUGE).items if (folder / _ROUGE).exists() else []
+    rows["rouge_l"] = (
+        (rows.id + "/" + rows.digest).map({item["id"]: item["rouge_l"] for item in items}).astype(float)
+    )
+    rows["rating"] = read_ratings(folder / _RATINGS, rows.id, rows.text)
     tokens = rows.generated_tokens + rows.inserted_tokens
     return rows.assign(model=short_name(folder.parent.name), source=folder.name, tokens=tokens)
 

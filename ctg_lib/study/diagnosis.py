@@ -3,9 +3,10 @@
 The counting record has numbers only, since a reply repeats a text that may not be ours to share.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from ctg_lib.baselines.self_counting import SelfMarkers
 from ctg_lib.decoding.job import Method
@@ -14,6 +15,8 @@ from ctg_lib.errors import InputError, check_whole
 from ctg_lib.methods import METHODS
 from ctg_lib.request import Request
 from ctg_lib.study.benchmarks import Example, load_examples, spread_target
+from ctg_lib.study.comparison import load_comparison
+from ctg_lib.study.judges import Answer, NamedJudge, rate_all
 from ctg_lib.study.records import resume_record, text_digest
 from ctg_lib.study.recounting import probes, recount_each
 from ctg_lib.study.runs import Run, run_all
@@ -21,7 +24,7 @@ from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import split_sentences
 from ctg_lib.writer import Writer
 
-COUNTING, WRITING = "counting.jsonl", "writing"
+COUNTING, RATINGS, WRITING = "counting.jsonl", "ratings.jsonl", "writing"
 _LENGTHS = (28, 54)  # varied, or a model that always said 40 would seem to count
 _SLACK = 5
 _LONGEST_PROMPT = 150  # words
@@ -100,3 +103,22 @@ def diagnose(
             for (id, text), result in zip(missing.items(), results, strict=True):
                 key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
                 append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})
+
+
+def rate_planning(judge: NamedJudge, examples: Sequence[Example], folder: Path, command: str = "") -> None:
+    """After `diagnose`, rate the plans, and the answers written with them and without."""
+    prompts = {example.request.id: example.request.prompt for example in examples}
+    rows = load_comparison(folder / WRITING)
+    answers = []
+    for row in rows[rows.method.isin(["plain", "planned"]) & rows.id.isin(prompts)].to_dict("records"):
+        id, prompt = row["id"], prompts[row["id"]]
+        answers.append(Answer(prompt, row["text"], id))
+        if row["method"] == "planned":
+            answers.append(
+                Answer(f"{prompt}\n\nGive only the outline of an answer.", plan_of(row["stages"]), id)
+            )
+    rate_all(judge, answers, folder / RATINGS, command)
+
+
+def plan_of(stages: Sequence[Mapping[str, Any]]) -> str:
+    return stages[0]["text"] if stages else ""

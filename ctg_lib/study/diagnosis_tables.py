@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ctg_lib.study.error_analysis import Diagnosis, load_diagnoses
-from ctg_lib.study.ratings import rating_change, rating_of
+from ctg_lib.study.length_bias import corrected
 from ctg_lib.study.recounting import IMPLICIT
 from ctg_lib.study.statistics import mean, proportion
 from ctg_lib.study.tables import SOURCES
@@ -76,16 +76,18 @@ def failure_table(diagnoses: Diagnoses) -> pd.DataFrame:
     return _by_model(diagnoses, cells)
 
 
-def planning_table(diagnoses: Diagnoses, ratings: pd.Series) -> pd.DataFrame:
+def planning_table(diagnoses: Diagnoses) -> pd.DataFrame:
     """The paper's Table 1."""
 
     def cells(d: Diagnosis) -> dict[str, str]:
         planned, direct = d.written("planned"), d.written("plain")
+        both = pd.concat([planned, direct]).reset_index()
+        fair = both.assign(rating=corrected(both)).pivot(index="id", columns="method", values="rating")
         return {
             "Planning error": f"{mean(d.planning().dropna()):.0%}",
-            "Plan quality": f"{rating_of(d.plans(), ratings):.1f}",
+            "Plan quality": f"{mean(planned.plan_rating.dropna()):.1f}",
             "Change in error": f"{mean(planned.error - direct.error):+.0%}",
-            "Change in quality": f"{rating_change(planned.text, direct.text, ratings):+.2f}",
+            "Change in quality": f"{mean((fair.planned - fair.plain).dropna()):+.2f}",
         }
 
     return _by_model(diagnoses, cells)

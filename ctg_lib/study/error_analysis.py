@@ -8,7 +8,8 @@ import pandas as pd
 
 from ctg_lib.markergen.planning import planned_words
 from ctg_lib.study.comparison import load_comparison
-from ctg_lib.study.diagnosis import COUNTING, WRITING
+from ctg_lib.study.diagnosis import COUNTING, RATINGS, WRITING, plan_of
+from ctg_lib.study.judges import read_ratings
 from ctg_lib.study.model_names import short_name, size_of
 from ctg_lib.study.records import read_record
 from ctg_lib.study.recounting import IMPLICIT, last_marker
@@ -28,6 +29,15 @@ def contributions(total: float, parts: Mapping[str, float]) -> dict[str, float]:
     return {name: total * size / whole for name, size in sizes.items()}
 
 
+def _written(folder: Path) -> pd.DataFrame:
+    rows = load_comparison(folder / WRITING)
+    rows["plan"] = rows.stages.map(plan_of)
+    rated = {"rating": rows.text, "plan_rating": rows.plan}
+    return rows.assign(
+        **{name: read_ratings(folder / RATINGS, rows.id, texts) for name, texts in rated.items()}
+    )
+
+
 class Diagnosis:
     """One model on one or more sources. Each method gives a value for every item, by id."""
 
@@ -38,7 +48,7 @@ class Diagnosis:
 
         counts = by_item(lambda folder: pd.DataFrame(read_record(folder / COUNTING).items))
         self.counts = counts.drop_duplicates(["unit", "interval", "id"], keep="last").set_index("id")
-        self.texts = by_item(lambda folder: load_comparison(folder / WRITING)).set_index("id")
+        self.texts = by_item(_written).set_index("id")
         self.intervals: list[int] = sorted({*self.counts.interval} - {IMPLICIT})
 
     def probe(self, unit: str, interval: int) -> pd.DataFrame:
@@ -60,12 +70,10 @@ class Diagnosis:
         """Eq. 3. It subtracts the raw eq. 1, so that it is 0 at interval 1."""
         return self.miscount("word", interval) - self.miscount("word", 1)
 
-    def plans(self) -> pd.Series:
-        return self.written("planned").stages.map(lambda stages: stages[0]["text"])
-
     def planning(self) -> pd.Series:
         """Eq. 4."""
-        return relative_error(self.plans().map(planned_words), self.written("planned").aim)
+        rows = self.written("planned")
+        return relative_error(rows.plan.map(planned_words), rows.aim)
 
     def aligning(self, interval: int) -> pd.Series:
         """Eq. 5. The length that the model believes in is its own last marker."""

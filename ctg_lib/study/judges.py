@@ -1,7 +1,7 @@
 """Judges that rate an answer from 1 to 5: a local model, or one at an OpenAI-compatible endpoint."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from ctg_lib.decoding.model import load_model
 from ctg_lib.errors import InputError
-from ctg_lib.study.records import resume_record, text_digest
+from ctg_lib.study.records import read_record, resume_record, text_digest
 
 RUBRIC = (
     "Rate the answer from 1 to 5. Give 5 if it is on the subject, coherent, finished and free of repetition, "
@@ -101,17 +101,31 @@ class EndpointJudge:
         return float(found[1]) if found and float(found[1]) <= 5 else None
 
 
-def rate_all(
-    judge: Judge, name: str, answers: Sequence[Answer], path: Path, command: str = ""
-) -> list[float]:
-    """Rate whichever answers the record lacks. NaN stands for an answer that got no rating."""
-    with resume_record(path, {"judge": name, "rubric": text_digest("".join(_TURNS))}, command) as (
-        finished,
-        append,
-    ):
-        ratings = {item["id"]: item["rating"] for item in finished}
-        for answer in answers:
-            if answer.key not in ratings:
-                ratings[answer.key] = judge(answer)
-                append({"id": answer.key, "rating": ratings[answer.key]})
-    return [np.nan if ratings[answer.key] is None else ratings[answer.key] for answer in answers]
+class NamedJudge(NamedTuple):
+    """Records know a judge by its model's name, and not by its address."""
+
+    name: str
+    rate: Judge
+
+
+def find_judge(model: str, url: str = "", device: str = "auto", dtype: str = "auto") -> NamedJudge | None:
+    """A chapter's two parameters. An empty `model` means no judge."""
+    judge = EndpointJudge(model, url) if url else LocalJudge(model, device, dtype)
+    return NamedJudge(model, judge) if model else None
+
+
+def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: str = "") -> None:
+    """Rate whichever answers the record lacks."""
+    settings = {"judge": judge.name, "rubric": text_digest("".join(_TURNS))}
+    with resume_record(path, settings, command) as (finished, append):
+        done = {item["id"] for item in finished}
+        for key, answer in {answer.key: answer for answer in answers}.items():
+            if key not in done:
+                append({"id": key, "rating": judge.rate(answer)})
+
+
+def read_ratings(path: Path, ids: Iterable[str], texts: Iterable[str]) -> list[float]:
+    """NaN stands for a text that has no rating."""
+    known = {item["id"]: item["rating"] for item in read_record(path).items} if path.exists() else {}
+    found = (known.get(Answer("", text, id).key) for id, text in zip(ids, texts, strict=True))
+    return [np.nan if rating is None else rating for rating in found]

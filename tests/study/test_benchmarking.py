@@ -3,8 +3,7 @@ import pytest
 
 from ctg_lib.study import ablations, benchmark_tables
 from ctg_lib.study.benchmarking import Bench, load_benchmarks
-from ctg_lib.study.ratings import rating_change, rating_of, read_ratings
-from ctg_lib.study.records import text_digest
+from ctg_lib.study.judges import NamedJudge
 from ctg_lib.study.statistics import mean
 
 
@@ -21,7 +20,7 @@ def prompts(tmp_path):
 def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folder, prompts):
     bench = Bench(tiny_folder, tmp_path / "runs", device="cpu")
     methods = {"mine:exact": exact, "implicit": "implicit", "markergen": "markergen"}
-    rows = bench.run(methods, prompts, 2, judge=("flat", lambda _: 3.0))
+    rows = bench.run(methods, prompts, 2, judge=NamedJudge("flat", lambda _: 3.0))
     tokens = rows.pivot(index="id", columns="method", values="tokens")
     assert (tokens.implicit > tokens.markergen).all()
     table = benchmark_tables.method_table(rows, "markergen")
@@ -58,12 +57,3 @@ def test_rulers_bands():
     rows = pd.DataFrame({"method": "ruler", "aim": 80, "words": [70, 71, 100, 101], "error": 0})
     matches = benchmark_tables.match_table(rows).loc["Ruler"]
     assert (matches["Precise match"][:3], matches["Flexible match"][:3]) == ("25%", "75%")
-
-
-def test_a_rating_is_shown_only_if_every_text_has_one(tmp_path):
-    (tmp_path / "r.csv").write_text(f"digest,rating\n{text_digest('A')},5\n{text_digest('B')},2\n")
-    ratings = read_ratings(tmp_path / "r.csv")
-    assert (
-        rating_change(pd.Series({"x": "A", "y": "B"}), pd.Series({"y": "B", "x": "B"}), ratings).value == 1.5
-    )
-    assert f"{rating_of(pd.Series(['A', 'C']), ratings):.1f}" == "n/a"

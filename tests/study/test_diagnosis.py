@@ -9,9 +9,10 @@ from ctg_lib.baselines.self_counting import with_markers
 from ctg_lib.decoding.loop import run
 from ctg_lib.study import diagnosis_tables
 from ctg_lib.study.benchmarks import Example
-from ctg_lib.study.diagnosis import diagnose, short_examples
+from ctg_lib.study.diagnosis import diagnose, rate_planning, short_examples
 from ctg_lib.study.error_analysis import contributions, load_diagnoses
 from ctg_lib.study.findings import verdict
+from ctg_lib.study.judges import NamedJudge
 from ctg_lib.study.recounting import IMPLICIT, Probe, recount
 from tests.models import Scripted
 
@@ -44,6 +45,8 @@ def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
     examples = [Example(Request("Go.", 20, id), TEXT) for id in "ab"]
     for some in (examples[:1], examples):
         diagnose("scripted", some, [4], tmp_path / "scripted" / "own")
+    judge = NamedJudge("fond of plans", lambda answer: {10: 2, 18: 3}.get(count(answer.text), 5))
+    rate_planning(judge, examples, tmp_path / "scripted" / "own")
     [found] = load_diagnoses(tmp_path).values()
     measures = [
         (found.miscount("word", 1), 0.10),
@@ -63,6 +66,8 @@ def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
     assert found.shares(4) == pytest.approx(
         {"Identifying": 0.1, "Counting": 0.2, "Planning": 0.05, "Aligning": 0.05}
     )
+    planning = diagnosis_tables.planning_table({"model": found}).model
+    assert list(planning) == [2, "5% [5, 5]", "5.0 [5.0, 5.0]", "-40% [-40, -40]", "+1.00 [+1.00, +1.00]"]
     failed = diagnosis_tables.counting_table(found).loc["Letters, implicit"]
     assert (failed.n, failed.Error, failed["No count"]) == (2, "n/a", "100% [34, 100]")
     record = (tmp_path / "scripted/own/counting.jsonl").read_text()

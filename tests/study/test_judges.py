@@ -8,7 +8,7 @@ import pytest
 
 from ctg_lib import InputError
 from ctg_lib.study.judge_check import FAULTS, check_judge, check_table, is_trusted
-from ctg_lib.study.judges import Answer, EndpointJudge, LocalJudge, rate_all
+from ctg_lib.study.judges import Answer, EndpointJudge, LocalJudge, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.length_bias import corrected, length_bias
 from ctg_lib.study.quality import rouge_l
 from tests.models import REAL_MODEL
@@ -101,9 +101,9 @@ def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path
     monkeypatch.setenv("OPENAI_API_KEY", "secret-key")
     answers = [Answer("Why?", text) for text in ("4", "**Rating:** 2/5", "3.", "10", "I cannot say")]
     for _ in range(2):
-        np.testing.assert_array_equal(
-            rate_all(judge, "judge", answers, tmp_path / "r"), [4, 2, 3, np.nan, np.nan]
-        )
+        rate_all(NamedJudge("judge", judge), answers, tmp_path / "r")
+    ratings = read_ratings(tmp_path / "r", [""] * 5, [answer.text for answer in answers])
+    np.testing.assert_array_equal(ratings, [4, 2, 3, np.nan, np.nan])
     assert len(seen) == 5
     assert "secret" not in (tmp_path / "r").read_text()
     monkeypatch.setenv("OPENAI_API_KEY", "wrong-key")
