@@ -3,13 +3,19 @@ root: book/introduction
 parts:
   - caption: Length
     chapters:
+      - file: notebooks/01_sub_ability_diagnosis
       - file: notebooks/02_marker_decoding
+      - file: notebooks/03_three_stage_generation
       - file: notebooks/04_exact_landing
+      - file: notebooks/05_length_benchmarks
   - caption: Style
     chapters:
       - file: notebooks/06_linguistic_attributes
       - file: notebooks/07_p_masking
       - file: notebooks/08_linggen_training
+  - caption: Both
+    chapters:
+      - file: notebooks/11_attention_and_entropy
   - caption: Manual
     chapters:
       - file: book/manual/install

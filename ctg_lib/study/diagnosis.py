@@ -89,20 +89,16 @@ def diagnose(
     settings = {key: runs[0].writer.settings[key] for key in ("model", "device", "dtype")}
     with resume_record(folder / COUNTING, settings | {"seed": seed}, command) as (finished, append):
         done = {(item["unit"], item["interval"], item["id"], item["digest"]) for item in finished}
-        for probe in probes(intervals):
-            missing = {
-                str(request.id): text
-                for request, text in examples
-                if (probe.unit, probe.interval, request.id, text_digest(text)) not in done
-            }
-            results = (
-                recount_each(load_model(*settings.values()), probe, missing, seed, batch_size)
-                if missing
-                else ()
-            )
-            for (id, text), result in zip(missing.items(), results, strict=True):
-                key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
-                append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})
+        missing = [
+            (probe, str(request.id), text)
+            for probe in probes(intervals)
+            for request, text in examples
+            if (probe.unit, probe.interval, request.id, text_digest(text)) not in done
+        ]
+        results = recount_each(load_model(*settings.values()), missing, seed, batch_size) if missing else ()
+        for (probe, id, text), result in zip(missing, results, strict=True):
+            key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
+            append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})
 
 
 def rate_planning(judge: NamedJudge, examples: Sequence[Example], folder: Path, command: str = "") -> None:

@@ -1,7 +1,7 @@
 """Can a model count a text that it is given? The experiments behind the paper's eqs. 1 to 3."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -93,8 +93,8 @@ def recount(model: Model, probe: Probe, text: str, seed: int = 0, temperature: f
 
 
 def recount_each(
-    model: Model, probe: Probe, texts: Mapping[str, str], seed: int, batch_size: int
+    model: Model, asked: Iterable[tuple[Probe, str, str]], seed: int, batch_size: int
 ) -> Iterator[Recount]:
-    """`texts` are by id, which gives each its own seed."""
-    tasks = (recount(model, probe, text, item_seed(seed, 0, id)) for id, text in texts.items())
+    """Each probe comes with an id, which gives it its own seed, and a text."""
+    tasks = (recount(model, probe, text, item_seed(seed, 0, id)) for probe, id, text in asked)
     return (result for ready in steps(model.predict, tasks, batch_size) for result in ready)
