@@ -80,7 +80,8 @@ def estimates(
         )
         panel.grid(False, axis="x")
     panels[0].set_ylabel(y)
-    panels[0].set_ylim(bottom=min(panels[0].get_ylim()[0], 0) if rows.low.min() < 0 else 0)
+    bottom, top = panels[0].get_ylim()
+    panels[0].set_ylim(bottom=min(bottom, -0.03 * top))
     legend_above(figure)
     return figure
 
