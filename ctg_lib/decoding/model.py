@@ -59,6 +59,10 @@ def loading(name: str) -> Iterator[None]:
         ) from error
 
 
+def chat_messages(turns: Sequence[str]) -> list[Any]:
+    return [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
+
+
 class Model:
     """Gives next-token log-probabilities for contexts, and turns text into tokens and back."""
 
@@ -130,10 +134,9 @@ class Model:
         turns = [self._defuse(turn) for turn in turns]
         if self.tokenizer.chat_template is None:
             return self.tokenizer.encode("\n\n".join(turns) + "\n\n", verbose=False)
-        messages = [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
         # A reasoning model would otherwise spend the word count on its thoughts.
         options = {"add_generation_prompt": True, "enable_thinking": False, "tokenize": False}
-        return self.encode(self.tokenizer.apply_chat_template(messages, **options))
+        return self.encode(self.tokenizer.apply_chat_template(chat_messages(turns), **options))
 
     def _defuse(self, text: str) -> str:
         """Keep a special token that a user typed as text, by a zero-width space inside it."""

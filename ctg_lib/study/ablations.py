@@ -12,7 +12,7 @@ from ctg_lib.markergen.stages import MarkerGen
 from ctg_lib.request import Request
 from ctg_lib.study.benchmarks import Example
 from ctg_lib.study.statistics import Estimate, mean, paired_difference, proportion
-from ctg_lib.study.tables import by_method
+from ctg_lib.study.tables import table_by_method
 from ctg_lib.text.counting import count
 
 PIPELINES = {"self-markers": "No tool", "two-stage": "Two stages", "markergen": "Three stages"}
@@ -32,14 +32,12 @@ def variants(intervals: Sequence[int], forms: Sequence[str]) -> dict[str, Method
     return methods
 
 
-def by_schedule(
-    rows: pd.DataFrame, measure: Callable[[pd.DataFrame], Estimate], panel: str = ""
-) -> pd.DataFrame:
+def by_schedule(rows: pd.DataFrame, measure: Callable[[pd.DataFrame], Estimate]) -> pd.DataFrame:
     """Rows for `plots.estimates`: each pipeline at each interval, and last at the decaying schedule."""
     intervals = sorted(set(rows.method.str.extract(r"-(\d+)$")[0].dropna().astype(int)))
     suffixes = {**{str(interval): f"-{interval}" for interval in intervals}, "decaying": ""}
     return pd.DataFrame(
-        {"panel": panel, "series": label, "x": x, **measure(group)._asdict()}
+        {"panel": "", "series": label, "x": x, **measure(group)._asdict()}
         for x, suffix in suffixes.items()
         for name, label in PIPELINES.items()
         if (name, x) != ("self-markers", "decaying") and len(group := rows[rows.method == name + suffix])
@@ -91,13 +89,13 @@ def rewrite_requests(examples: Sequence[Example]) -> list[Request]:
 
 def rewrite_table(rows: pd.DataFrame, requests: Sequence[Request]) -> pd.DataFrame:
     sources = {request.id: request.prompt for request in requests}
-    cells = {
-        label: {
-            "n": len(group),
-            "On target": f"{proportion(group.on_target):.0%}",
-            "Mean error": f"{mean(group.error):.1%}",
-            "Content kept": f"{mean(list(map(kept_share, group.id.map(sources), group.text))):.0%}",
-        }
-        for label, group in by_method(rows).items()
-    }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    return table_by_method(
+        rows,
+        {
+            "On target": lambda group: f"{proportion(group.on_target):.0%}",
+            "Mean error": lambda group: f"{mean(group.error):.1%}",
+            "Content kept": lambda group: (
+                f"{mean(list(map(kept_share, group.id.map(sources), group.text))):.0%}"
+            ),
+        },
+    )

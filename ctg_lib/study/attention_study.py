@@ -47,14 +47,14 @@ class FalseMarkers(Markers):
 
 
 def _summary(maps: np.ndarray, start: int, shares: tuple[np.ndarray, float]) -> Item:
+    if np.isnan(shares[1]):  # the text ended before its first marker, or with it
+        return {"even_share": None}
     layers = {
         "share": shares[0],
         "first_token": first_token_shares(maps, start)[0],
         "entropy": entropies(maps, start),
         "entropy_without_first": entropies(maps, start, without_first=True),
     }
-    if np.isnan(shares[1]):  # the text ended before its first marker, or with it
-        return {"even_share": None}
     rounded = {name: values.astype(float).round(4).tolist() for name, values in layers.items()}
     return {"even_share": round(shares[1], 4), **rounded}
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ctg_lib.baselines.ruler import level_of
 from ctg_lib.study.length_bias import corrected
 from ctg_lib.study.statistics import Estimate, bootstrap, mean, paired_difference, proportion
-from ctg_lib.study.tables import SOURCES, by_method
+from ctg_lib.study.tables import SOURCES, by_method, table_by_method
 
 type Measure = Callable[[pd.DataFrame, pd.DataFrame], Estimate]  # of a method's rows, among its source's
 
@@ -94,13 +94,11 @@ def match_table(rows: pd.DataFrame) -> pd.DataFrame:
         ]
         return f"{proportion(flags):.0%}"
 
-    cells = {
-        label: {
-            "n": len(group),
-            "Precise match": share(group, "precise"),
-            "Flexible match": share(group, "flexible"),
-        }
-        | {"Mean error": f"{mean(group.error):.0%}"}
-        for label, group in by_method(rows).items()
-    }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    return table_by_method(
+        rows,
+        {
+            "Precise match": lambda group: share(group, "precise"),
+            "Flexible match": lambda group: share(group, "flexible"),
+            "Mean error": lambda group: f"{mean(group.error):.0%}",
+        },
+    )

@@ -16,6 +16,7 @@ from ctg_lib.study.judges import Answer, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.model_names import short_name, size_of
 from ctg_lib.study.quality import rouge_l
 from ctg_lib.study.records import read_record, resume_record
+from ctg_lib.study.runs import named
 from ctg_lib.writer import Writer
 
 _ROUGE, _RATINGS = "measures/rouge.jsonl", "measures/ratings.jsonl"
@@ -50,10 +51,8 @@ class Bench:
     ) -> pd.DataFrame:
         """The rows of these methods on the source's first items, rated if a `judge` is given."""
         check_whole("items", items)
-        examples = [
-            Example(replace(request, id=request.id or str(place)), reference)
-            for place, (request, reference) in enumerate(load_examples(source, split)[:items], start=1)
-        ]
+        requests, references = zip(*load_examples(source, split)[:items], strict=True)
+        examples = list(map(Example, named(requests), references))
         rows = self._write({name: find_method(method) for name, method in methods.items()}, source, examples)
         folder, by_id = self.folder_of(source), {example.request.id: example for example in examples}
         answers = [

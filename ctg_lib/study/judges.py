@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from scipy.special import softmax
 
-from ctg_lib.decoding.model import load_model
+from ctg_lib.decoding.model import chat_messages, load_model
 from ctg_lib.errors import InputError
 from ctg_lib.study.records import read_record, resume_record, text_digest
 
@@ -18,7 +18,7 @@ RUBRIC = (
     "Rate the answer from 1 to 5. Give 5 if it is on the subject, coherent, finished and free of repetition, "
     "3 if it has one clear fault, and 1 if it is useless. Ignore its length. Reply with one digit."
 )
-# A small model gives every answer the same digit unless it has seen the scale in use.
+# These show a small model the scale in use.
 _EXAMPLES = (
     (
         "Why does iron rust?",
@@ -84,10 +84,7 @@ class EndpointJudge:
     def __call__(self, answer: Answer) -> float | None:
         import openai
 
-        turns = [*_TURNS, answer.question]
-        messages: Any = [
-            {"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)
-        ]
+        messages = chat_messages([*_TURNS, answer.question])
         key = os.environ.get("OPENAI_API_KEY", "none")
         try:
             with openai.OpenAI(base_url=self.url, api_key=key, timeout=_TIMEOUT) as client:

@@ -14,6 +14,7 @@ from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
 
+_MARKER = marker_screen("").pattern
 _COLUMNS = {
     "error": ("Mean error", ".1%"),
     "on_target": ("On target", ".0%"),
@@ -35,7 +36,7 @@ def measured(text: str, target: Target, counter: str) -> dict[str, Any]:
         "on_target": target.accepts(words),
         "error": target.error(words),
         "complete": is_complete(text),
-        "leaked_marker": bool(marker_screen("").pattern.search(text)),
+        "leaked_marker": bool(_MARKER.search(text)),
         "repetition": repeated_share(text),
     }
 

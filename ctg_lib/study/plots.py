@@ -51,9 +51,7 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def estimates(
-    rows: pd.DataFrame, x: str, y: str, *, scale: float = 100, reference: float | None = None
-) -> Figure:
+def estimates(rows: pd.DataFrame, x: str, y: str, *, reference: float | None = None) -> Figure:
     """`value` from `low` to `high` at each `x`, with a mark for each `series` and a plot for each `panel`."""
     groups, series = rows.groupby("panel", sort=False), list(rows.series.unique())
     figure = new_figure(2 + 2.9 * len(groups), 3.7)
@@ -61,7 +59,7 @@ def estimates(
     for panel, (title, group) in zip(panels, groups, strict=True):
         places = list(group.x.unique())
         for name, part in group.groupby("series", sort=False):
-            rank, (value, low, high) = series.index(name), scale * part[["value", "low", "high"]].to_numpy().T
+            rank, (value, low, high) = series.index(name), 100 * part[["value", "low", "high"]].to_numpy().T
             shifted = part.x.map(places.index) + 0.14 * (rank - (len(series) - 1) / 2)
             style = {
                 "fmt": MARKS[rank % len(MARKS)],
@@ -70,7 +68,7 @@ def estimates(
             }
             panel.errorbar(shifted, value, abs(np.array([value - low, high - value])), label=name, **style)
         if reference is not None:
-            panel.axhline(scale * reference, color="#222222", linewidth=0.8)
+            panel.axhline(100 * reference, color="#222222", linewidth=0.8)
         panel.set(
             title=title,
             xlabel=x,

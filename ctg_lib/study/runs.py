@@ -24,11 +24,11 @@ class Run(NamedTuple):
     path: Path
 
 
-def _named(requests: Sequence[Request]) -> list[Request]:
-    named = [replace(request, id=request.id or str(place)) for place, request in enumerate(requests, start=1)]
-    if repeated := [id for id, uses in Counter(request.id for request in named).items() if uses > 1]:
+def named(requests: Sequence[Request]) -> list[Request]:
+    items = [replace(request, id=request.id or str(place)) for place, request in enumerate(requests, start=1)]
+    if repeated := [id for id, uses in Counter(request.id for request in items).items() if uses > 1]:
         raise InputError(f"the id {repeated[0]!r} is used twice: give each item its own")
-    return named
+    return items
 
 
 def _missing(run: Run, items: Mapping[str | None, Item]) -> list[Request]:
@@ -45,7 +45,7 @@ def run_all(
     runs: Sequence[Run], *, seed: int = 0, command: str = "", overwrite: bool = False
 ) -> list[list[Item]]:
     """Write whichever requests each record lacks, and return each run's items, in order."""
-    runs = [run._replace(requests=_named(run.requests)) for run in runs]
+    runs = [run._replace(requests=named(run.requests)) for run in runs]
     with ExitStack() as stack:
         records = [
             stack.enter_context(

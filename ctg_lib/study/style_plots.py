@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator
 
 from ctg_lib.study.control import COUNTS
 from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.plots import MARKS, new_figure
+from ctg_lib.study.plots import MARKS, legend_above, new_figure
 
 
 def masking_buckets(shares: pd.DataFrame) -> Figure:
@@ -60,7 +60,7 @@ def error_by_count(systems: Mapping[str, SystemResults]) -> Figure:
     panel.set(xscale="log", xlabel="Attributes set", ylabel="MSE as a share of shuffled", ylim=(0, None))
     panel.set_xticks(COUNTS, [str(count) for count in COUNTS])
     panel.xaxis.set_minor_locator(NullLocator())
-    figure.legend(loc="outside upper center", ncols=min(len(systems), 5), frameon=False, fontsize=10)
+    legend_above(figure)
     return figure
 
 
@@ -76,5 +76,5 @@ def attribute_correlations(systems: Mapping[str, SystemResults]) -> Figure:
         panel.errorbar(rows.value, order, xerr=bars, fmt=mark, markersize=4, linewidth=1, label=label)
     panel.set(xlabel="Correlation of target and achieved", xlim=(None, 1.02), ylim=(-1, len(order)))
     panel.tick_params(labelsize=8)
-    figure.legend(loc="outside upper center", ncols=len(systems), frameon=False, fontsize=10)
+    legend_above(figure)
     return figure

@@ -44,7 +44,7 @@ def by_method(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def _table(rows: pd.DataFrame, columns: Mapping[str, Callable[[pd.DataFrame], str]]) -> pd.DataFrame:
+def table_by_method(rows: pd.DataFrame, columns: Mapping[str, Callable[[pd.DataFrame], str]]) -> pd.DataFrame:
     cells = {
         label: {"n": len(group)} | {title: cell(group) for title, cell in columns.items()}
         for label, group in by_method(rows).items()
@@ -53,7 +53,7 @@ def _table(rows: pd.DataFrame, columns: Mapping[str, Callable[[pd.DataFrame], st
 
 
 def length_table(rows: pd.DataFrame) -> pd.DataFrame:
-    return _table(
+    return table_by_method(
         rows[rows.method != "free"],
         {
             "On target": lambda group: f"{proportion(group.on_target):.0%}",
@@ -91,13 +91,13 @@ def quality_table(rows: pd.DataFrame) -> pd.DataFrame:
     if "nats" in rows:
         columns["P(stop)"] = lambda group: f"{mean(group.plain_stop_probability):.2f}"
         columns["Perplexity"] = lambda group: f"{perplexity(group):.1f}"
-    return _table(rows, columns)
+    return table_by_method(rows, columns)
 
 
 def fluency_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Each method's perplexity against the answers with no length given."""
     free = rows[rows.method == "free"]
-    return _table(
+    return table_by_method(
         rows[rows.method != "free"],
         {
             "At equal length": lambda group: f"{perplexity_change(group, free, equal_length=True):+.0%}",
@@ -112,11 +112,13 @@ def cost_table(rows: pd.DataFrame) -> pd.DataFrame:
     def per_word(column: str) -> Callable[[pd.DataFrame], str]:
         return lambda group: f"{bootstrap(np.divide, group[column], group.words):.2f}"
 
-    return _table(rows, {"Generated": per_word("generated_tokens"), "Inserted": per_word("inserted_tokens")})
+    return table_by_method(
+        rows, {"Generated": per_word("generated_tokens"), "Inserted": per_word("inserted_tokens")}
+    )
 
 
 def reading_table(rows: pd.DataFrame) -> pd.DataFrame:
-    return _table(
+    return table_by_method(
         rows,
         {
             "Finished": lambda group: f"{proportion(group.finished):.0%}",
