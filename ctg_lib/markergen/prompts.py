@@ -19,7 +19,8 @@ class Wording:
     follow: str
     draft: str
     analyse: str
-    rewrite: str
+    again: str  # of the model's own draft
+    rewrite: str  # of a user's text
     revise: str
     changes: tuple[str, str]  # for a text that is too short, and too long
     faults: tuple[str, str]  # likewise
@@ -72,6 +73,7 @@ ENGLISH = Wording(
     follow="Write in plain prose, and cover these points: {plan}.",
     draft="Aim for about {aim} words. A good answer matters more than its length.",
     analyse="That text has {words} words, and it must have {length}. Say briefly what to {change}.",
+    again="Answer again, in {length}, and keep your points.",
     rewrite="Rewrite the text in {length}, and keep its content. Give only the new text.",
     revise="That answer has {words} words, which is too {fault}. Rewrite it in {length}.",
     changes=("add", "cut"),
@@ -133,6 +135,7 @@ CHINESE = Wording(
     follow="请写成连贯的文字，依次写到这几点：{plan}。",
     draft="篇幅大约{aim}字，内容比字数更重要。",
     analyse="这段文字有{words}字，而要求是{length}。请简要说明应当{change}什么。",
+    again="请用{length}重新回答，保留要点。",
     rewrite="请把这段文字改写成{length}，保留原意。只给出改写后的文字。",
     revise="这个回答有{words}字，太{fault}了。请改写成{length}。",
     changes=("补充", "删去"),

@@ -73,7 +73,7 @@ class MarkerGen:
         analysis = yield from sample_answer(job, start, sampler, is_final=False, ceiling=_ANALYSIS_TOKENS)
         job.keep("analysis", analysis)
         # A turn of its own, so that the counter starts at the rewrite.
-        order = self.markers.explained(language.say(language.rewrite, job.target), job.prompt)
+        order = self._order_to_rewrite(job, is_own_draft=bool(chat))
         context = job.ask([*turns, analysis.text, order], reusing=analysis.context)
         start = job.answer(context, self.markers.screen(job.prompt))
         for _ in range(self.attempts):
@@ -82,3 +82,13 @@ class MarkerGen:
             if job.is_met_by(draft):
                 break
         return draft
+
+    def _order_to_rewrite(self, job: Job, is_own_draft: bool) -> str:
+        """The task is put again, and last: told to rewrite "the text", a small model rewrites our order."""
+        language = wording(job.prompt)
+        if not is_own_draft:
+            return self.markers.explained(language.say(language.rewrite, job.target), job.prompt)
+        task = job.prompt.strip().rpartition("\n\n")[2]
+        return "\n\n".join(
+            [language.counters[self.markers.form], task, language.say(language.again, job.target)]
+        )
