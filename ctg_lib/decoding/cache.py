@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -29,6 +30,7 @@ class Tree:
         self.positions: list[int] = []  # of the token in each slot
         self.free_slots: list[int] = []
         self.free_slot = partial(heapq.heappush, self.free_slots)  # bound now, as modules are gone at exit
+        self.children: WeakValueDictionary[tuple[int, int], Context] = WeakValueDictionary()
         self._buffers: dict[nn.Module, tuple[Tensor, Tensor]] = {}
 
     def claim_slot(self, position: int) -> int:
@@ -64,7 +66,7 @@ class Context:
     refers to any more gives its slot back.
     """
 
-    __slots__ = ("length", "parent", "slot", "token", "tree", "visible")
+    __slots__ = ("__weakref__", "length", "parent", "slot", "token", "tree", "visible")
 
     def __init__(self, token: int, parent: "Context | None" = None) -> None:
         self.token, self.parent = token, parent
@@ -82,9 +84,10 @@ class Context:
         return cls(tokens[0]).extend(tokens[1:])
 
     def extend(self, tokens: Iterable[int]) -> "Context":
-        context = self
+        """Forks that take the same token get the same context, so the network reads it once."""
+        context, children = self, self.tree.children
         for token in tokens:
-            context = Context(token, context)
+            context = children.setdefault((id(context), token), Context(token, context))
         return context
 
     def lineage(self) -> list["Context"]:

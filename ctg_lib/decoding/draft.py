@@ -67,7 +67,7 @@ class Draft:
         """The draft one token later."""
         draft = replace(
             self,
-            context=Context(token, self.context),
+            context=self.context.extend([token]),
             tokens=self.tokens + 1,
             log_prob=self.log_prob + log_prob,
             previous=self,

@@ -84,12 +84,14 @@ class Model:
     @torch.inference_mode()
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
         """Log-probabilities of the next token, (contexts, vocabulary)."""
+        rows = {context: row for row, context in enumerate(dict.fromkeys(contexts))}
         if self.cached:
-            tokens, options = cache.pack(contexts, self.network.device, self.network.dtype)
+            tokens, options = cache.pack(list(rows), self.network.device, self.network.dtype)
             logits = self._logits(tokens, **options)
         else:  # a full pass for each context: slow, but right for any architecture
-            logits = torch.stack([self._logits(context.lineage())[-1].clone() for context in contexts])
-        return logits.float().log_softmax(dim=-1).cpu().numpy()
+            logits = torch.stack([self._logits(context.lineage())[-1].clone() for context in rows])
+        log_probs = logits.float().log_softmax(dim=-1).cpu().numpy()
+        return log_probs if len(rows) == len(contexts) else log_probs[[rows[context] for context in contexts]]
 
     def _logits(self, tokens: Sequence[Context], **options: Any) -> torch.Tensor:
         ids, positions = torch.tensor(

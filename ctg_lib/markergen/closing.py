@@ -69,7 +69,7 @@ class Closing:
         prompt = self.forker.job.prompt
         if not scoring.needs_conclusion(self.body, prompt) or scoring.concludes(self.body.text[-200:]):
             return []
-        gaps = ("",) if self.body.text[-1].isspace() else (" ", "\n\n")
+        gaps = ("",) if self.body.text[-1].isspace() or self.body.is_unspaced else (" ", "\n\n")
         cues = [gap + cue for cue in scoring.closing_cues(prompt) for gap in gaps]
         cued = yield from together([self.forker.force(self.body, cue) for cue in cues])
         plausible = [draft for draft in cued if draft.log_prob - self.body.log_prob > _CUE_FLOOR]

@@ -86,7 +86,8 @@ class Forker:
         for _ in range(_REDRAWS):
             token = self.job.draw(self._sampler, log_probs, banned)
             following = draft.add(token, log_probs[token])
-            if draft.text[-1:].isspace() or not is_complete(draft.text) or draft.ends_word(following):
+            is_apart = draft.undecoded or draft.text[-1:].isspace()  # a character's first byte has passed
+            if is_apart or not is_complete(draft.text) or draft.ends_word(following):
                 return following
             banned.append(token)
         return None

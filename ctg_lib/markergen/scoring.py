@@ -6,16 +6,16 @@ import regex
 
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.markergen.forks import Pause
+from ctg_lib.markergen.landing_prompts import landing_wording
 from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.language import is_chinese
 from ctg_lib.text.repetition import ngrams, repeated_share
 from ctg_lib.text.sentences import is_complete
-
-_STORY_CUES = ("In the end,", "From that day on,")
-_PROSE_CUES = ("Overall,", "In short,", "Ultimately,")
 
 _CONCLUDES = regex.compile(
     r"(?:^|[.!?\"]\s+)(?:In (?:the end|short|summary|conclusion|essence)|To (?:sum|conclude)"
     r"|Overall|Ultimately|And so|So,|(?:And )?[Ff]rom (?:that day|then on)|The [Ee]nd)"
+    r"|(?:^|[。！？]\s*)(?:总之|总而言之|综上|最后|从此)"
 )
 _CHATTER = regex.compile(
     r"\b(?:hope (?:this|that|you)|let me know|feel free|(?:other|more|further|any) questions|happy to help"
@@ -26,7 +26,10 @@ _CHATTER = regex.compile(
     regex.IGNORECASE,
 )
 _LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\n", regex.MULTILINE)
-_ASKS_FOR_STORY = regex.compile(r"\b(?:write|tell|make up)\b.*\b(?:story|tale|fable)\b", regex.IGNORECASE)
+_ASKS_FOR_STORY = regex.compile(
+    r"\b(?:write|tell|make up)\b.*\b(?:story|tale|fable)\b|[写讲编].*故事", regex.IGNORECASE
+)
+_ASKS_FOR_SUMMARY = regex.compile(r"summar|概括|总结|摘要", regex.IGNORECASE)
 _ASKS_FOR_LAYOUT = regex.compile(
     r"\b(?:list|bullets?|steps|outline|headings?|recipe|table)\b", regex.IGNORECASE
 )
@@ -50,7 +53,7 @@ def wants_story(prompt: str) -> bool:
 
 
 def wants_summary(prompt: str) -> bool:
-    return "summar" in _instruction(prompt).lower()
+    return bool(_ASKS_FOR_SUMMARY.search(_instruction(prompt)))
 
 
 def needs_conclusion(body: Draft, prompt: str) -> bool:
@@ -59,7 +62,7 @@ def needs_conclusion(body: Draft, prompt: str) -> bool:
 
 
 def closing_cues(prompt: str) -> tuple[str, ...]:
-    return _STORY_CUES if wants_story(prompt) else _PROSE_CUES
+    return landing_wording(prompt).cues[wants_story(prompt)]
 
 
 def concludes(text: str) -> bool:
@@ -67,7 +70,7 @@ def concludes(text: str) -> bool:
 
 
 def padding(new: str, before: str, prompt: str) -> float:
-    """What `new` loses for saying things again, for talking to the user, and for breaking into a list."""
+    """What `new` loses for repeating, talking to the user, breaking into a list or leaving Chinese."""
     long_words = [word for word in ngrams(new, 1) if len(word[0]) > 4]
     fresh = set(long_words) - set(ngrams(before, 1))
     stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
@@ -77,6 +80,7 @@ def padding(new: str, before: str, prompt: str) -> float:
         + repeated_share(new, 8, after=prompt)
         + 3 * bool(_CHATTER.search(new))
         + 3 * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
+        + 3 * (is_chinese(before) and not is_chinese(new))
     )
 
 

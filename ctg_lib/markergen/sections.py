@@ -11,6 +11,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.landing_prompts import landing_wording
 from ctg_lib.markergen.prompts import wording
 from ctg_lib.markergen.scoring import wants_layout, wants_story
 from ctg_lib.text.counting import LIST_MARK, count
@@ -36,8 +37,10 @@ class Section:
 
     def ask_for_ending(self, job: Job, end: Draft) -> Draft:
         """A question gets a conclusion, where "now write the ending" gets more of the middle."""
-        question = "How did it end?" if wants_story(job.prompt) else "What is the conclusion?"
-        message = f"{question} Answer in one {'short ' * (job.target.aim - end.words < 26)}sentence."
+        language = landing_wording(job.prompt)
+        message = (
+            language.questions[wants_story(job.prompt)] + language.brevity[job.target.aim - end.words < 26]
+        )
         return self.followed_by(job, end, message, gap="" if end.is_unspaced else " ").start
 
 
@@ -69,9 +72,7 @@ def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
         listed = len(_POINT.findall(draft.text)) > sections
         return draft.finish("cut") if listed or draft.words > 3 * _WORDS_IN_A_POINT * sections else None
 
-    message = (
-        f"{job.prompt}\n\nDo not write it yet. Plan it as a numbered list of {sections} parts, one line each."
-    )
+    message = f"{job.prompt}\n\n{landing_wording(job.prompt).outline.format(sections=sections)}"
     plan = yield from sample_answer(job, job.begin(message), sampler, stop_when_listed, is_final=False)
     points = [point.replace("*", "").strip(" :.") for point in _POINT.findall(plan.text)]
     points = [" ".join(point.split()[:_WORDS_IN_A_POINT]) for point in points if count(point)]
@@ -79,9 +80,8 @@ def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
 
 
 def section_message(job: Job, number: int, points: Sequence[str]) -> str:
-    topic = f" It is about: {points[number]}." if points[number] else ""
-    form = "Write three paragraphs of plain prose."
+    language = landing_wording(job.prompt)
+    topic = language.topic.format(point=points[number]) if points[number] else ""
     if number == 0:
-        return f"{job.prompt}\n\nWrite only the beginning.{topic} {form}"
-    purpose = "bring it to its end" if number == len(points) - 1 else "do not end it yet"
-    return f"Continue from there, and {purpose}.{topic} {form} Do not repeat anything."
+        return f"{job.prompt}\n\n{language.beginning.format(topic=topic)}"
+    return language.continuations[number == len(points) - 1].format(topic=topic)

@@ -40,6 +40,14 @@ def test_discarded_forks_give_their_slots_back():
     assert len(prompt.tree.positions) == 10 + 4 * 2
 
 
+def test_forks_that_agree_are_read_once():
+    model, prompt = tiny_model(), Context.start(range(10))
+    forks = [prompt.extend(tokens) for tokens in ([1, 2], [1, 3], [1, 2])]
+    for fork, log_probs in zip(forks, model.predict(forks), strict=True):
+        np.testing.assert_allclose(log_probs, full_pass(tiny_network("llama"), fork), atol=1e-4)
+    assert len(prompt.tree.positions) == 10 + 3
+
+
 def test_buffers_grow_without_losing_anything():
     model, context = tiny_model(), Context.start([1])
     for _ in range(3):

@@ -102,3 +102,21 @@ def test_a_complete_text_beats_an_exact_one_that_trails_off():
 def test_a_summary_of_a_story_is_no_story():
     assert scoring.wants_story("Write a story about a fox.")
     assert not scoring.wants_story("Write a summary of this story: A fox ran.")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "words"), [("为什么会下雨？", 70), ("请写一个故事。", 70), ("为什么会下雨？", 400)]
+)
+def test_a_chinese_request_is_landed_without_a_word_of_english(prompt, words):
+    asked = []
+    script = "".join(f"第{n}天早上{n * 7}朵云从山那边来了。" for n in range(40))
+    model = Scripted(lambda turns: asked.extend(turns) or script)
+    draft, _ = write(model, QUICK, words, prompt)
+    shown = "".join([*asked, *scoring.closing_cues(prompt), draft.text])
+    assert draft.words > 50
+    assert not any(character.isascii() and character.isalpha() for character in shown)
+
+
+def test_a_sentence_loses_for_leaving_chinese_and_not_for_being_english():
+    sentence = "Clouds gather."
+    assert scoring.padding(sentence, "天黑了。", "") > scoring.padding(sentence, "It got dark.", "")

@@ -10,7 +10,7 @@ PLAN = "1. Start (2 words)\n2. End (2 words)"
 
 def staged(draft, rewrite):
     def reply(turns):
-        kinds = {"Plan an answer": PLAN, "Say briefly": "Cut some words.", "Rewrite the text": rewrite}
+        kinds = {"Plan an answer": PLAN, "Say briefly": "Cut some words.", "Answer again": rewrite}
         return next((answer for cue, answer in kinds.items() if cue in turns[-1]), draft)
 
     return Scripted(reply)
@@ -28,6 +28,14 @@ def test_three_stages_count_only_the_rewrite_and_account_for_every_token():
     assert [stage.inserted_tokens > 0 for stage in job.stages] == [False, False, False, True]
     for kind in ("prompt", "generated", "inserted"):
         assert sum(getattr(stage, f"{kind}_tokens") for stage in job.stages) == getattr(job.usage, kind)
+
+
+def test_the_rewrite_is_asked_for_with_the_task_and_not_the_whole_article():
+    model = staged("a b c d e f.", "a b c d.")
+    write(model, MarkerGen(), 4, prompt="A long article.\n\nSum it up.")
+    chat = model.decode([prefix.token for prefix in model.last_read.lineage()])
+    assert (chat.count("A long article."), chat.count("Sum it up.")) == (1, 2)
+    assert chat.rindex("A counter") < chat.rindex("Sum it up.") < chat.rindex("Answer again")
 
 
 def test_a_draft_that_complies_is_not_rewritten():
