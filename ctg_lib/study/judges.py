@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import regex
 from scipy.special import softmax
 
-from ctg_lib.decoding.model import chat_messages, load_model
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import Model, chat_messages, load_model
 from ctg_lib.errors import InputError
 from ctg_lib.study.records import read_record, resume_record, text_digest
 
@@ -63,13 +65,22 @@ class LocalJudge:
     model: str
     device: str = "auto"
     dtype: str = "auto"
+    # The last prompt stays read, since an article is far longer than its summaries.
+    _last: WeakKeyDictionary[Model, tuple[str, Context]] = field(
+        default_factory=WeakKeyDictionary, init=False, repr=False, compare=False
+    )
 
     def __call__(self, answer: Answer) -> float | None:
         model = load_model(self.model, self.device, self.dtype)
-        context = model.after_examples(_TURNS, answer.question)
+        prompt, context = self._last.get(model, ("", None))
+        if context and prompt == answer.prompt:
+            context = context.branch_to(model.encode_chat([*_TURNS, answer.question]))
+        else:
+            context = model.after_examples(_TURNS, answer.question)
         if context.length > model.window:
             return None
         [log_probs] = model.predict([context])
+        self._last[model] = answer.prompt, context
         digits = [model.encode_continuation(digit)[-1] for digit in "12345"]
         return round(float(softmax(log_probs[digits]) @ np.arange(1, 6)), 4)
 
@@ -116,7 +127,7 @@ def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: 
     settings = {"judge": judge.name, "rubric": text_digest("".join(_TURNS))}
     with resume_record(path, settings, command) as (finished, append):
         done = {item["id"] for item in finished}
-        for key, answer in {answer.key: answer for answer in answers}.items():
+        for key, answer in {answer.key: answer for answer in sorted(answers)}.items():
             if key not in done:
                 append({"id": key, "rating": judge.rate(answer)})
 

@@ -70,6 +70,14 @@ def test_a_local_judge_rates_on_the_scale_and_reads_the_answer(real_model):
     assert ratings[0] != ratings[1]
 
 
+def test_a_rating_does_not_depend_on_the_answers_rated_before(tiny_folder):
+    answers = [Answer("Why?", "Rain."), Answer("Why?", "Rain and wind."), Answer("How?", "Rain.")]
+    judge = LocalJudge(tiny_folder, "cpu", "float32")
+    afresh = [LocalJudge(tiny_folder, "cpu", "float32")(answer) for answer in answers]
+    assert len(set(afresh)) == 3
+    assert list(map(judge, answers)) == pytest.approx(afresh, abs=1e-4)
+
+
 @pytest.fixture
 def endpoint():
     """Replies with the answer that it is asked to rate, or refuses a wrong key."""
