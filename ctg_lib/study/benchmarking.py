@@ -15,7 +15,7 @@ from ctg_lib.study.comparison import compare, load_comparison
 from ctg_lib.study.judges import Answer, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.model_names import short_name, size_of
 from ctg_lib.study.quality import rouge_l
-from ctg_lib.study.records import read_record, resume_record
+from ctg_lib.study.records import read_record, resume_record, text_digest
 from ctg_lib.study.runs import named
 from ctg_lib.writer import Writer
 
@@ -55,8 +55,9 @@ class Bench:
         examples = list(map(Example, named(requests), references))
         rows = self._write({name: find_method(method) for name, method in methods.items()}, source, examples)
         folder, by_id = self.folder_of(source), {example.request.id: example for example in examples}
+        whole = rows[rows.digest == rows.text.map(text_digest)]  # an abridged text cannot be measured
         answers = [
-            Answer(by_id[id].request.prompt, text, id) for id, text in zip(rows.id, rows.text, strict=True)
+            Answer(by_id[id].request.prompt, text, id) for id, text in zip(whole.id, whole.text, strict=True)
         ]
         with resume_record(folder / _ROUGE, {}, self.command) as (finished, append):
             done = {item["id"] for item in finished}
@@ -94,7 +95,7 @@ def _with_measures(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
     rows["rouge_l"] = (
         (rows.id + "/" + rows.digest).map({item["id"]: item["rouge_l"] for item in items}).astype(float)
     )
-    rows["rating"] = read_ratings(folder / _RATINGS, rows.id, rows.text)
+    rows["rating"] = read_ratings(folder / _RATINGS, rows.id, rows.digest)
     tokens = rows.generated_tokens + rows.inserted_tokens
     return rows.assign(model=short_name(folder.parent.name), source=folder.name, tokens=tokens)
 

@@ -62,7 +62,7 @@ def _score(
             new = {
                 name: item
                 for name, item in items.items()
-                if (name, item["id"], text_digest(item["text"])) not in scored
+                if (name, item["id"], measures_of(item)["digest"]) not in scored
             }
             if not new:
                 continue
@@ -74,15 +74,18 @@ def _score(
                 append(key | {"nats": nats, "plain_stop_probability": stop})
 
 
+def measures_of(item: Item) -> Item:
+    """Afresh from the text, unless quotations were taken out of it."""
+    measures = measured(item["text"], Target.parse(item["target"]), item["counter"])
+    return item.get("unabridged") or measures | {"digest": text_digest(item["text"])}
+
+
 def load_comparison(folder: str | Path) -> pd.DataFrame:
-    """A row for each method and item. Counts and errors are measured afresh from the texts."""
+    """A row for each method and item."""
     rows = []
     for path in sorted(Path(folder).glob("*.jsonl")):
         for item in read_record(path).items if path.name != _SCORES else []:
-            measures = measured(item["text"], Target.parse(item["target"]), item["counter"])
-            rows.append(
-                {"method": path.stem.replace("+", ":"), "digest": text_digest(item["text"])} | item | measures
-            )
+            rows.append({"method": path.stem.replace("+", ":")} | item | measures_of(item))
     frame, scores = pd.DataFrame(rows).astype({"stop_probability": float}), Path(folder) / _SCORES
     return frame.merge(pd.DataFrame(read_record(scores).items), how="left") if scores.exists() else frame
 

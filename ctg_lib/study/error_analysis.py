@@ -11,7 +11,7 @@ from ctg_lib.study.comparison import load_comparison
 from ctg_lib.study.diagnosis import COUNTING, RATINGS, WRITING, plan_of
 from ctg_lib.study.judges import read_ratings
 from ctg_lib.study.model_names import short_name, size_of
-from ctg_lib.study.records import read_record
+from ctg_lib.study.records import read_record, text_digest
 from ctg_lib.study.recounting import IMPLICIT, last_marker
 
 
@@ -32,9 +32,9 @@ def contributions(total: float, parts: Mapping[str, float]) -> dict[str, float]:
 def _written(folder: Path) -> pd.DataFrame:
     rows = load_comparison(folder / WRITING)
     rows["plan"] = rows.stages.map(plan_of)
-    rated = {"rating": rows.text, "plan_rating": rows.plan}
+    rated = {"rating": rows.digest, "plan_rating": rows.plan.map(text_digest)}
     return rows.assign(
-        **{name: read_ratings(folder / RATINGS, rows.id, texts) for name, texts in rated.items()}
+        **{name: read_ratings(folder / RATINGS, rows.id, digests) for name, digests in rated.items()}
     )
 
 

@@ -132,8 +132,8 @@ def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: 
                 append({"id": key, "rating": judge.rate(answer)})
 
 
-def read_ratings(path: Path, ids: Iterable[str], texts: Iterable[str]) -> list[float]:
+def read_ratings(path: Path, ids: Iterable[str], digests: Iterable[str]) -> list[float]:
     """NaN stands for a text that has no rating."""
     known = {item["id"]: item["rating"] for item in read_record(path).items} if path.exists() else {}
-    found = (known.get(Answer("", text, id).key) for id, text in zip(ids, texts, strict=True))
+    found = (known.get(f"{id}/{digest}") for id, digest in zip(ids, digests, strict=True))
     return [np.nan if rating is None else rating for rating in found]

@@ -45,6 +45,10 @@ def _read(path: str, counter: str | None) -> pd.DataFrame:
     def row(cells: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(cells["text"], str):
             raise InputError(f"the text must be text, not {cells['text']!r}; a failure is an empty text")
+        if cells.get("unabridged"):
+            raise InputError(
+                "this text was abridged, and cannot be counted again: rerun the record's command"
+            )
         target = Target.parse(cells["target"])
         costs = {key: cells.get(key) for key in ("generated_tokens", "inserted_tokens", "seconds")}
         own = counter or cells.get("counter") or "writer"

@@ -62,7 +62,8 @@ def load_corpus(data: str, columns: Sequence[str] = ("text",), rows: int = 0) ->
     if data == "public":
         return _measured(public_corpus())
     if data == "sample":
-        documents = list(load_comparison(RECORDED / "landing").query("complete").text)
+        texts = load_comparison(RECORDED / "landing").query("complete").text
+        documents = [text for text in texts if "[…]" not in text]
     elif data.startswith(_HUB):
         documents = hub_texts(data.removeprefix(_HUB), columns, rows or _HUB_ROWS)
     else:

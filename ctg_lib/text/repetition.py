@@ -21,6 +21,21 @@ def repeated_share(text: str, n: int = 4, after: str = "") -> float:
     return 1 - len(set(grams) - set(ngrams(after, n))) / len(grams) if grams else 0.0
 
 
+def without_quotations(text: str, source: str, n: int) -> str:
+    """The text, with "[…]" for each run of `n` words or more that the source has too."""
+    theirs, terms = set(ngrams(source, n)), list(_TERM.finditer(text))
+    quoted: list[list[int]] = []  # the first and last term of each
+    for first in range(len(terms) - n + 1):
+        if tuple(term[0].casefold() for term in terms[first : first + n]) in theirs:
+            if quoted and first <= quoted[-1][1] + 1:
+                quoted[-1][1] = first + n - 1
+            else:
+                quoted.append([first, first + n - 1])
+    for first, last in reversed(quoted):
+        text = f"{text[: terms[first].start()]}[…]{text[terms[last].end() :]}"
+    return text
+
+
 def new_ngrams(texts: Iterable[str], n: int) -> list[tuple[int, int]]:
     """For each text, how many distinct n-grams it adds to the earlier texts', and how many it has in all."""
     seen: set[tuple[str, ...]] = set()

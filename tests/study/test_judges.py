@@ -11,6 +11,7 @@ from ctg_lib.study.judge_check import FAULTS, check_judge, check_table, is_trust
 from ctg_lib.study.judges import Answer, EndpointJudge, LocalJudge, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.length_bias import corrected, length_bias
 from ctg_lib.study.quality import rouge_l
+from ctg_lib.study.records import text_digest
 from tests.models import REAL_MODEL
 
 ANSWERS = [
@@ -110,7 +111,7 @@ def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path
     answers = [Answer("Why?", text) for text in ("4", "**Rating:** 2/5", "3.", "10", "I cannot say")]
     for _ in range(2):
         rate_all(NamedJudge("judge", judge), answers, tmp_path / "r")
-    ratings = read_ratings(tmp_path / "r", [""] * 5, [answer.text for answer in answers])
+    ratings = read_ratings(tmp_path / "r", [""] * 5, [text_digest(answer.text) for answer in answers])
     np.testing.assert_array_equal(ratings, [4, 2, 3, np.nan, np.nan])
     assert len(seen) == 5
     assert "secret" not in (tmp_path / "r").read_text()

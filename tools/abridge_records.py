@@ -1,0 +1,66 @@
+"""Take the benchmarks' own words out of the book's records, before they are committed.
+
+A small model often copies its article or question, and those are not ours to share. An item that loses
+a quotation keeps the measures of its whole text. Run this once the texts are rated:
+
+    python -m tools.abridge_records [FOLDER ...]
+"""
+
+import json
+import operator
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from ctg_lib.study.benchmark_files import Entry
+from ctg_lib.study.benchmarks import BENCHMARKS
+from ctg_lib.study.comparison import RECORDED, measures_of
+from ctg_lib.study.records import Item, read_record, resume_record
+from ctg_lib.text.repetition import without_quotations
+
+QUOTATION = 12  # words in a row
+
+
+@cache
+def _entries(benchmark: str) -> list[Entry]:
+    return BENCHMARKS[benchmark].read()
+
+
+def source_of(id: str) -> str:
+    """The prompt and reference behind a benchmark's item, and nothing for any other."""
+    data, _, place = id.partition("/")
+    benchmark = data.partition("@")[0]
+    return "\n".join(_entries(benchmark)[int(place)][:2]) if benchmark in BENCHMARKS else ""
+
+
+def abridged(item: Item, source: str) -> Item:
+    text = without_quotations(item["text"], source, QUOTATION)
+    if text != item["text"]:  # the markers' offsets no longer hold, so they move to the end
+        markers = [[len(text), *marker[1:]] for marker in item["markers"]]
+        item = item | {"text": text, "markers": markers, "unabridged": measures_of(item)}
+    stages = [
+        stage | {"text": without_quotations(stage["text"], source, QUOTATION)}
+        for stage in item.get("stages", ())
+    ]
+    return item | {"stages": stages} if stages else item
+
+
+def abridge(path: Path, source: Callable[[str], str] = source_of) -> int:
+    """Rewrite one record, and return how many of its items changed."""
+    header = read_record(path).header
+    with resume_record(path, header["settings"], header["command"]) as (old, _):  # for its lock
+        new = [abridged(item, source(item["id"])) if "target" in item else item for item in old]
+        if new != old:
+            draft = path.with_suffix(".tmp")
+            lines = (json.dumps(line, ensure_ascii=False) + "\n" for line in [header, *new])
+            draft.write_bytes("".join(lines).encode())
+            draft.replace(path)
+    return sum(map(operator.ne, new, old))
+
+
+if __name__ == "__main__":
+    for folder in map(Path, sys.argv[1:] or [RECORDED]):
+        for record in sorted(folder.rglob("*.jsonl")):
+            if changed := abridge(record):
+                print(f"{record}: {changed} abridged")
