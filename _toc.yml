@@ -24,6 +24,7 @@ parts:
       - file: book/manual/attributes
       - file: book/manual/style
       - file: book/manual/models
+      - file: book/manual/servers
       - file: book/manual/experiments
       - file: book/manual/internals
   - caption: Back matter

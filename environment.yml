@@ -30,6 +30,8 @@ dependencies:
   - jupytext >=1.16,<2
   - papermill >=2.6,<3
   - pytest >=8,<10
+  - llama.cpp >=9222 cpu*
+  - gguf >=0.17,<1
   - hypothesis >=6.100,<7
   - ruff >=0.13,<1
   - mypy >=1.15,<3

@@ -52,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
         help="landing (default), markergen, markers, plain, another from the manual, or package:function",
     )
     option("--model", default=defaults.MODEL, help="a Hugging Face id or a folder (default: %(default)s)")
+    option("--server", default="", metavar="URL", help="use the model of an OpenAI-compatible server")
     option("--dtype", default="auto", help="auto (default), int8, float32, bfloat16 or float16")
     option(
         "--batch-size", type=int, default=defaults.BATCH_SIZE, help="texts at a time (default: %(default)s)"
@@ -184,7 +185,9 @@ def _write(args: argparse.Namespace) -> None:
     from ctg_lib.study.runs import run_requests
     from ctg_lib.writer import Writer
 
-    options = {name: getattr(args, name) for name in ("method", "counter", "device", "dtype", "batch_size")}
+    options = {
+        name: getattr(args, name) for name in ("method", "counter", "device", "dtype", "batch_size", "server")
+    }
     writer = Writer(args.model, progress=sys.stderr.isatty(), **options)
     if args.output:
         items = iter(

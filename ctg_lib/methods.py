@@ -82,13 +82,18 @@ def find_method(method: str | Callable[[Job], Any]) -> Method:
     return _Function(found) if inspect.isfunction(found) else found
 
 
+def needs_continuing(method: Method) -> bool:
+    """Whether it steps in while an answer is being written. Implicit does, to learn its budget."""
+    return isinstance(method, Landing | Markers | MarkerGen | Implicit | Truncate)
+
+
 def rewriter(method: Method) -> Method:
     """Stage three, ending as `method` does."""
     match method:
-        case MarkerGen():
+        case MarkerGen() | Revise():
             return method.rewrite
         case Landing():
             return MarkerGen(landing=method).rewrite
         case Markers():
             return MarkerGen(markers=method).rewrite
-    raise InputError("this method cannot rewrite a text: choose landing or markergen")
+    raise InputError("this method cannot rewrite a text: choose landing, markergen or revise")

@@ -1,7 +1,9 @@
 """The front door: a prompt, a length, a method."""
 
 import random
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
@@ -10,11 +12,11 @@ from tqdm.auto import tqdm
 from ctg_lib import defaults
 from ctg_lib.decoding.clock import Clock
 from ctg_lib.decoding.job import Job, Method
-from ctg_lib.decoding.loop import Task, steps
-from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
+from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import item_seed
+from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.methods import find_method, rewriter
+from ctg_lib.methods import find_method, needs_continuing, rewriter
 from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.counting import COUNTERS, count
@@ -31,6 +33,7 @@ class Writer:
 
     `method` is a name in `METHODS`; a `Landing`, `Markers` or `MarkerGen` with your own settings; or a
     function of yours, which may be named as "package:function".
+    With a `server`, the address of an OpenAI-compatible one, the model is the server's.
     `progress` shows a bar on standard error.
     """
 
@@ -44,28 +47,31 @@ class Writer:
         dtype: str = "auto",
         batch_size: int = defaults.BATCH_SIZE,
         progress: bool = True,
+        server: str = "",
     ) -> None:
-        self._method = find_method(method)
+        self._asked = find_method(method)
         check_choice("counter", counter, COUNTERS)
         check_whole("batch_size", batch_size)
         if not isinstance(progress, bool):
             raise InputError(f"progress must be True or False, not {progress!r}")
-        place = choose_device(device)
-        self._source = (str(model), str(place), choose_dtype(dtype, place))
+        self._source = find_source(str(model), device, dtype, server)
         self._counter, self._batch_size, self._progress = counter, batch_size, progress
-        self._model: Model | None = None
+
+    @cached_property
+    def _method(self) -> Method:
+        if needs_continuing(self._asked) and (obstacle := self._source.obstacle):
+            warnings.warn(
+                f"this server cannot continue a half-written answer ({obstacle}), so count-then-revise is "
+                "used, which may miss the length",
+                stacklevel=2,
+            )
+            return find_method("revise")
+        return self._asked
 
     @property
     def settings(self) -> dict[str, Any]:
         """All that decides the texts, apart from the request and the seed."""
-        model, device, dtype = self._source
-        return {
-            "model": model,
-            "device": device.partition(":")[0],
-            "dtype": dtype,
-            "method": repr(self._method),
-            "counter": self._counter,
-        }
+        return self._source.settings | {"method": repr(self._method), "counter": self._counter}
 
     def write(self, prompt: str, words: int | str, *, seed: int = 0) -> Result:
         """One text. `words` is 60, "100-150", "50+-10%", "<100" or ">500"."""
@@ -111,9 +117,9 @@ class Writer:
         orders = []
         for place, request in enumerate(checked):
             method = rewriter(self._method) if request.rewrite else self._method
-            self._model = self._model or load_model(*self._source)
             own_seed = item_seed(seed, place, request.id)
-            job = Job(self._model, request.prompt, request.target, self._counter, random.Random(own_seed))
+            model = self._source.model_for(own_seed)
+            job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
             try:
                 if not (request.rewrite and job.target.accepts(count(job.prompt, job.counter))):
                     job.check_fits()
@@ -128,11 +134,11 @@ class Writer:
             return
         jobs = [order.job for order in orders]
         running: list[Job] = []
-        clock = Clock(jobs[0].model.predict)
-        tasks = (_task(order, running, clock) for order in orders)
+        clocks = {job.model: Clock(job.model.predict) for job in jobs}
+        work = [(clocks[o.job.model].predict, _task(o, running, clocks[o.job.model])) for o in orders]
         total, finished, done = sum(job.target.aim for job in jobs), 0, 0
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
-            for ready in steps(clock.predict, tasks, self._batch_size):
+            for ready in self._source.steps(work, self._batch_size):
                 finished += sum(job.target.aim for job in jobs[done : done + len(ready)])
                 done += len(ready)
                 if progress:
@@ -143,7 +149,7 @@ class Writer:
 
 def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int) -> Iterator[Result]:
     """Each writer's `write_each` in turn, but one model's passes are shared, so none waits on a straggler."""
-    for _, group in groupby(batches, key=lambda batch: batch[0]._source):
+    for _, group in groupby(batches, key=lambda batch: batch[0]._source.key):
         writers, requests = zip(*group, strict=True)
         orders = [order for w, own in zip(writers, requests, strict=True) for order in w._prepare(own, seed)]
         yield from chain.from_iterable(writers[0]._run(orders, writers[0]._progress))

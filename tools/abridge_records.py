@@ -60,7 +60,7 @@ def abridge(path: Path, source: Callable[[str], str] = source_of) -> int:
 
 
 if __name__ == "__main__":
-    for folder in map(Path, sys.argv[1:] or [RECORDED]):
+    for folder in map(Path, sys.argv[1:] or [str(RECORDED)]):
         for record in sorted(folder.rglob("*.jsonl")):
             if changed := abridge(record):
                 print(f"{record}: {changed} abridged")

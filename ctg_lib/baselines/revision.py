@@ -19,10 +19,17 @@ class Revise:
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        language, sampler, screen = wording(job.prompt), Sampler(self.temperature), marker_screen(job.prompt)
         message = plain_message(job.prompt, job.target)
-        start = job.begin(message, screen)
-        best = job.keep("answer", (yield from sample_answer(job, start, sampler, is_final=False)))
+        start = job.begin(message, marker_screen(job.prompt))
+        answer = yield from sample_answer(job, start, Sampler(self.temperature), is_final=False)
+        return (yield from self._revise(job, message, job.keep("answer", answer)))
+
+    def rewrite(self, job: Job) -> Task[Draft]:
+        """The job's prompt is the text to bring to length, and stands for the first answer."""
+        return self._revise(job, wording(job.prompt).anything, job.deliver(job.prompt, "model"))
+
+    def _revise(self, job: Job, message: str, best: Draft) -> Task[Draft]:
+        language, sampler, screen = wording(job.prompt), Sampler(self.temperature), marker_screen(job.prompt)
         for _ in range(self.revisions):
             if job.is_met_by(best):
                 break

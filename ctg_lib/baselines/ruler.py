@@ -7,6 +7,7 @@ from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.model import Model
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
 from ctg_lib.markergen.markers import marker_screen
@@ -45,7 +46,8 @@ class Ruler:
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        token = job.model.tokenizer.get_added_vocab().get(level_of(job.target.aim).token)
+        added = job.model.tokenizer.get_added_vocab() if isinstance(job.model, Model) else {}
+        token = added.get(level_of(job.target.aim).token)
         if token is None:
             raise InputError("this model has no length tokens: give one that the benchmarks chapter trained")
         context = job.ask([plain_message(job.prompt, job.target)]).extend([token])

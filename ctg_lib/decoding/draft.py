@@ -5,8 +5,8 @@ from typing import Literal
 
 import regex
 
+from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model
 from ctg_lib.result import Marker
 from ctg_lib.text.counting import UNSPACED, Tally, ends_in_list_number
 
@@ -33,7 +33,7 @@ class Screen:
 class Draft:
     """Immutable, like its context: each step gives a new draft, and any old one can be taken up again."""
 
-    model: Model
+    model: Backend
     context: Context
     tally: Tally
     screen: Screen | None = None

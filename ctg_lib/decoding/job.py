@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft, Ending, Screen
 from ctg_lib.decoding.loop import Task
-from ctg_lib.decoding.model import Model
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
 from ctg_lib.result import Stage
@@ -38,7 +38,7 @@ class Usage:
 
 @dataclass(eq=False)
 class Job:
-    model: Model
+    model: Backend
     prompt: str
     target: Target
     counter: str
@@ -106,9 +106,7 @@ class Job:
         return self.target.accepts(draft.words) and draft.ending != "limit"
 
     def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
-        """A token of text, or a stop token."""
-        control_tokens = self.model.special_tokens.difference(self.model.stop_tokens)
-        return sampler.draw(log_probs, self.rng, [*control_tokens, *banned])
+        return self.model.draw(sampler, log_probs, self.rng, banned)
 
 
 type Method = Callable[[Job], Task[Draft]]

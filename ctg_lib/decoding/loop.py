@@ -9,11 +9,15 @@ task whenever one finishes.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import islice
+from threading import Event
 
 import numpy as np
 
 from ctg_lib.decoding.cache import Context
+
+_POLL_SECONDS = 0.05
 
 type Task[T] = Generator[list[Context], np.ndarray, T]
 type Predictor = Callable[[Sequence[Context]], np.ndarray]
@@ -69,3 +73,21 @@ def steps[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int) -> I
 
 def run[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int = 8) -> list[T]:
     return [result for ready in steps(predict, tasks, batch_size) for result in ready]
+
+
+def steps_in_threads[T](work: Iterable[tuple[Predictor, Task[T]]], threads: int) -> Iterator[list[T]]:
+    """As `steps`, for tasks that each wait on a predictor of their own, and so should not move in step."""
+    is_abandoned = Event()
+
+    def finish(predict: Predictor, task: Task[T]) -> list[T]:
+        return next(ready for ready in steps(predict, [task], 1) if ready or is_abandoned.is_set())
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for future in [pool.submit(finish, *pair) for pair in work]:
+            while not wait([future], _POLL_SECONDS).done:
+                yield []
+            yield future.result()
+    finally:
+        is_abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from ctg_lib.decoding import cache, int8
+from ctg_lib.decoding.backend import Backend, chat_messages
 from ctg_lib.decoding.cache import Context
 from ctg_lib.errors import InputError, check_choice
 
@@ -59,11 +60,7 @@ def loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def chat_messages(turns: Sequence[str]) -> list[Any]:
-    return [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
-
-
-class Model:
+class Model(Backend):
     """Gives next-token log-probabilities for contexts, and turns text into tokens and back."""
 
     def __init__(self, network: Any, tokenizer: Any) -> None:
@@ -106,7 +103,7 @@ class Model:
         return self.network(**inputs)
 
     def after_examples(self, examples: Sequence[str], message: str) -> Context:
-        """The prompt for `message` after example turns, which are read once for all who ask."""
+        """The examples are read once, for all who ask."""
         tokens = self.encode_chat([*examples, message])
         opening = tuple(self.encode_chat([*examples, ""]))
         if not self.cached or max(len(tokens), len(opening)) > self.window:
@@ -117,14 +114,11 @@ class Model:
             self._openings = dict([*self._openings.items(), (opening, context)][-_OPENINGS_KEPT:])
         return self._openings[opening].copy().branch_to(tokens)
 
-    def stop_probability(self, log_probs: np.ndarray) -> float:
-        return float(np.exp(log_probs[self.stop_tokens]).sum())
-
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
 
     def encode_continuation(self, text: str) -> list[int]:
-        """Tokens for text in mid-stream, without the space that SentencePiece puts before a first word."""
+        """Without the space that SentencePiece puts before a first word."""
         anchor, joined = self.encode("a"), self.encode("a" + text)
         return joined[len(anchor) :] if joined[: len(anchor)] == anchor else self.encode(text)
 
@@ -132,7 +126,6 @@ class Model:
         return self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False)
 
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        """The prompt for the next answer. Turns alternate, from the user's first to the user's last."""
         turns = [self._defuse(turn) for turn in turns]
         if self.tokenizer.chat_template is None:
             return self.tokenizer.encode("\n\n".join(turns) + "\n\n", verbose=False)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _FULL_STOPS = (".", "!", "?", '."', '!"', '?"', "。")
 _FULL_STOP_ODDS = 0.15  # a full stop this likely at the target is taken without drawing
 _SENTENCE_TOKENS = 160
 _REDRAWS = 8
+_USUAL_LOG_PROB = -2.0  # of a token that cannot be scored
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,12 @@ class Forker:
         tokens = self.model.encode_continuation(text)
         if start.context.length + len(tokens) >= self.model.window:
             return start
+        self.job.usage.inserted += len(tokens)
+        if not self.model.scores_any_text:
+            return reduce(lambda draft, token: draft.add(token, _USUAL_LOG_PROB), tokens, start)
         contexts = [start.context]
         for token in tokens[:-1]:
             contexts.append(contexts[-1].extend([token]))
-        self.job.usage.inserted += len(tokens)
         draft = start
         for token, log_probs in zip(tokens, (yield contexts), strict=True):
             draft = draft.add(token, log_probs[token])
@@ -84,7 +88,8 @@ class Forker:
         """A token before a sentence's first word: it may not stop, nor join on to the last sentence."""
         banned = list(self.model.stop_tokens)
         for _ in range(_REDRAWS):
-            token = self.job.draw(self._sampler, log_probs, banned)
+            if (token := self.job.draw(self._sampler, log_probs, banned)) in banned:
+                break
             following = draft.add(token, log_probs[token])
             is_apart = draft.undecoded or draft.text[-1:].isspace()  # a character's first byte has passed
             if is_apart or not is_complete(draft.text) or draft.ends_word(following):

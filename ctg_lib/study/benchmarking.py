@@ -8,12 +8,13 @@ import pandas as pd
 
 from ctg_lib.baselines.implicit import Implicit
 from ctg_lib.decoding.job import Method
-from ctg_lib.errors import check_whole
+from ctg_lib.decoding.sources import find_source
+from ctg_lib.errors import InputError, check_whole
 from ctg_lib.methods import find_method
 from ctg_lib.study.benchmarks import Example, counter_of, folder_name, load_examples
 from ctg_lib.study.comparison import compare, load_comparison
 from ctg_lib.study.judges import Answer, NamedJudge, rate_all, read_ratings
-from ctg_lib.study.model_names import short_name, size_of
+from ctg_lib.study.model_names import model_folder, short_name, size_of
 from ctg_lib.study.quality import rouge_l
 from ctg_lib.study.records import read_record, resume_record, text_digest
 from ctg_lib.study.runs import named
@@ -33,13 +34,18 @@ class Bench:
     batch_size: int = 8
     seed: int = 0
     command: str = ""
+    server: str = ""
 
     def writer(self, method: str | Method, counter: str = "writer") -> Writer:
-        options = {"device": self.device, "dtype": self.dtype, "counter": counter}
-        return Writer(self.model, method=method, batch_size=self.batch_size, progress=False, **options)
+        options = {"device": self.device, "dtype": self.dtype, "counter": counter, "server": self.server}
+        writer = Writer(self.model, method=method, batch_size=self.batch_size, progress=False, **options)
+        if writer.settings["method"] != repr(find_method(method)):  # its rows would bear the wrong name
+            raise InputError("this server cannot continue an answer: choose methods such as plain and revise")
+        return writer
 
     def folder_of(self, source: str) -> Path:
-        return self.folder / Path(self.model).name / folder_name(source)
+        model = find_source(self.model, self.device, self.dtype, self.server).settings["model"]
+        return self.folder / model_folder(model) / folder_name(source)
 
     def run(
         self,

@@ -10,9 +10,9 @@ from typing import Any
 
 from ctg_lib.baselines.self_counting import SelfMarkers
 from ctg_lib.decoding.job import Method
-from ctg_lib.decoding.model import load_model
+from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_whole
-from ctg_lib.methods import METHODS
+from ctg_lib.methods import METHODS, needs_continuing
 from ctg_lib.request import Request
 from ctg_lib.study.benchmarks import Example, load_examples, spread_target
 from ctg_lib.study.comparison import load_comparison
@@ -74,28 +74,31 @@ def diagnose(
     batch_size: int = 8,
     seed: int = 0,
     command: str = "",
+    server: str = "",
 ) -> None:
-    """Run whatever the folder still lacks."""
+    """Run whatever the folder still lacks. A server hides its tokens, so it is not asked to count them."""
+    source, options = find_source(model, device, dtype, server), {"device": device, "dtype": dtype}
     requests = [example.request for example in examples]
     runs = [
         Run(
-            Writer(model, method=method, device=device, dtype=dtype, batch_size=batch_size, progress=False),
+            Writer(model, method=method, server=server, batch_size=batch_size, progress=False, **options),
             requests,
             folder / WRITING / f"{name}.jsonl",
         )
         for name, method in _methods(intervals).items()
+        if not (needs_continuing(method) and source.obstacle)
     ]
     run_all(runs, seed=seed, command=command)
-    settings = {key: runs[0].writer.settings[key] for key in ("model", "device", "dtype")}
-    with resume_record(folder / COUNTING, settings | {"seed": seed}, command) as (finished, append):
+    with resume_record(folder / COUNTING, source.settings | {"seed": seed}, command) as (finished, append):
         done = {(item["unit"], item["interval"], item["id"], item["digest"]) for item in finished}
         missing = [
             (probe, str(request.id), text)
             for probe in probes(intervals)
             for request, text in examples
             if (probe.unit, probe.interval, request.id, text_digest(text)) not in done
+            and not (server and probe.unit == "token")
         ]
-        results = recount_each(load_model(*settings.values()), missing, seed, batch_size) if missing else ()
+        results = recount_each(source, missing, seed, batch_size)
         for (probe, id, text), result in zip(missing, results, strict=True):
             key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
             append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})

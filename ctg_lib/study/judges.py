@@ -1,6 +1,5 @@
 """Judges that rate an answer from 1 to 5: a local model, or one at an OpenAI-compatible endpoint."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,10 @@ import numpy as np
 import regex
 from scipy.special import softmax
 
+from ctg_lib.decoding.backend import chat_messages
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model, chat_messages, load_model
-from ctg_lib.errors import InputError
+from ctg_lib.decoding.endpoint import asking, connect
+from ctg_lib.decoding.model import Model, load_model
 from ctg_lib.study.records import read_record, resume_record, text_digest
 
 RUBRIC = (
@@ -36,7 +36,6 @@ _EXAMPLES = (
     ),
 )
 _RATING = regex.compile(r"^\W*(?:(?:rating|score)\W*)?([1-5](?:\.\d+)?)(?![\d.]*\d)", regex.IGNORECASE)
-_TIMEOUT = 120
 
 
 class Answer(NamedTuple):
@@ -93,18 +92,9 @@ class EndpointJudge:
     url: str
 
     def __call__(self, answer: Answer) -> float | None:
-        import openai
-
         messages = chat_messages([*_TURNS, answer.question])
-        key = os.environ.get("OPENAI_API_KEY", "none")
-        try:
-            with openai.OpenAI(base_url=self.url, api_key=key, timeout=_TIMEOUT) as client:
-                reply = client.chat.completions.create(model=self.model, messages=messages, temperature=0)
-        except openai.APIError as error:  # its message is left out, since a server may echo the key
-            raise InputError(
-                f"the judge did not answer ({type(error).__name__}): check its address, its model's name "
-                "and OPENAI_API_KEY"
-            ) from None
+        with asking("judge"), connect(self.url) as client:
+            reply = client.chat.completions.create(model=self.model, messages=messages, temperature=0)
         found = _RATING.search(reply.choices[0].message.content or "")
         return float(found[1]) if found and float(found[1]) <= 5 else None
 

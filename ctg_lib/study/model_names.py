@@ -1,5 +1,7 @@
 """Models as the book's tables name and order them."""
 
+from pathlib import Path
+
 import regex
 
 _SIZE = regex.compile(r"(\d+(?:\.\d+)?)([MB])\b", regex.IGNORECASE)
@@ -7,6 +9,11 @@ _SIZE = regex.compile(r"(\d+(?:\.\d+)?)([MB])\b", regex.IGNORECASE)
 
 def short_name(model: str) -> str:
     return model.rpartition("/")[2].removesuffix("-Instruct")
+
+
+def model_folder(model: str) -> str:
+    """For a model's records. Windows allows no colon, which Ollama's names have."""
+    return Path(model).name.replace(":", "+")
 
 
 def size_of(model: str) -> tuple[float, str]:

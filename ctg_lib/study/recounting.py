@@ -9,10 +9,11 @@ import regex
 from ctg_lib.baselines.examples import example_answers
 from ctg_lib.baselines.self_counting import with_markers
 from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task, steps
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler, item_seed
+from ctg_lib.decoding.sources import Source
 from ctg_lib.text.counting import split_words
 from ctg_lib.text.targets import Target
 
@@ -32,20 +33,20 @@ class Probe:
     def noun(self) -> str:
         return "token" if self.unit == "token" else "word"
 
-    def units(self, model: Model, text: str) -> list[str]:
+    def units(self, model: Backend, text: str) -> list[str]:
         if self.unit == "token":
             return [model.decode([token]).strip() for token in model.encode(text)]
         words = split_words(text)
         return ["A"] * len(words) if self.unit == "letter" else words
 
-    def question(self, model: Model, text: str) -> str:
+    def question(self, model: Backend, text: str) -> str:
         shown = " ".join(self.units(model, text)) if self.unit == "letter" else text
         if self.interval == IMPLICIT:
             return f"{shown}\n\nHow many {self.noun}s are in that text?"
         every = self.noun if self.interval == 1 else f"{self.interval} {self.noun}s"
         return f"{shown}\n\nCopy that text. After every {every}, and at the end, write the count so far."
 
-    def right_answer(self, model: Model, text: str) -> str:
+    def right_answer(self, model: Backend, text: str) -> str:
         units = self.units(model, text)
         if self.interval == IMPLICIT:
             return f"{len(units)} {self.noun}s"
@@ -78,7 +79,9 @@ def probes(intervals: Sequence[int]) -> list[Probe]:
     return [Probe("token", 1), *(Probe(unit, interval) for unit in ("word", "letter") for interval in every)]
 
 
-def recount(model: Model, probe: Probe, text: str, seed: int = 0, temperature: float = 0.5) -> Task[Recount]:
+def recount(
+    model: Backend, probe: Probe, text: str, seed: int = 0, temperature: float = 0.5
+) -> Task[Recount]:
     examples = [
         turn
         for example in example_answers(probe.interval).values()
@@ -93,8 +96,10 @@ def recount(model: Model, probe: Probe, text: str, seed: int = 0, temperature: f
 
 
 def recount_each(
-    model: Model, asked: Iterable[tuple[Probe, str, str]], seed: int, batch_size: int
+    source: Source, asked: Iterable[tuple[Probe, str, str]], seed: int, batch_size: int
 ) -> Iterator[Recount]:
     """Each probe comes with an id, which gives it its own seed, and a text."""
-    tasks = (recount(model, probe, text, item_seed(seed, 0, id)) for probe, id, text in asked)
-    return (result for ready in steps(model.predict, tasks, batch_size) for result in ready)
+    seeded = [(probe, text, item_seed(seed, 0, id)) for probe, id, text in asked]
+    models = [source.model_for(own_seed) for *_, own_seed in seeded]
+    work = [(model.predict, recount(model, *own)) for model, own in zip(models, seeded, strict=True)]
+    return (result for ready in source.steps(work, batch_size) for result in ready) if work else iter(())

@@ -21,6 +21,7 @@ from ctg_lib.request import Request
 from ctg_lib.study.benchmarking import Bench
 from ctg_lib.study.benchmarks import load_requests
 from ctg_lib.study.comparison import compare
+from ctg_lib.study.model_names import short_name
 from ctg_lib.study.runs import run_requests
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete
@@ -119,19 +120,28 @@ def train_ruler(
     return losses
 
 
-def study_ruler(bench: Bench, source: str, prompts: int, items: int) -> pd.DataFrame:
-    """Train on validation prompts, then compare before and after on test prompts, at each level in turn."""
-    folder = bench.folder / "ruler"
-    trained = folder / "model"
+def trained_ruler(bench: Bench, source: str, prompts: int, items: int, folder: Path) -> Bench:
+    """The bench, with its model trained on validation prompts that are not among the first test `items`."""
+    if bench.server:
+        raise InputError("Ruler changes a model's weights, so it cannot use a server")
+    trained = folder / "model" / f"{short_name(bench.model)}-Ruler"
     if not trained.exists():
-        asked = [request.prompt for request in load_requests(source, prompts, "validation")]
-        pairs = own_answers(
-            bench.writer("free"), asked, folder / "training" / "answers.jsonl", bench.seed, bench.command
-        )
+        tested = {request.prompt for request in load_requests(source, items)}
+        offered = [request.prompt for request in load_requests(source, prompts + items, "validation")]
+        asked = [prompt for prompt in offered if prompt not in tested][:prompts]  # a file has no splits
+        if not asked:
+            raise InputError(f"{source} has no prompts left to train Ruler on: add some, or lower items")
+        path = trained.with_name(f"{trained.name}.jsonl")
+        pairs = own_answers(bench.writer("free"), asked, path, bench.seed, bench.command)
         train_ruler(bench.model, pairs, trained, device=bench.device, seed=bench.seed)
+    return replace(bench, model=str(trained))
+
+
+def match_levels(before: Bench, after: Bench, source: str, items: int, folder: Path) -> pd.DataFrame:
+    """Ruler's own test: the model before and after its training, asked for each level in turn."""
     requests = [
         replace(request, words=level.words)
         for request, level in zip(load_requests(source, items), cycle(LEVELS))
     ]
-    writers = {"plain": bench.writer("plain"), "ruler": replace(bench, model=str(trained)).writer("ruler")}
-    return compare(writers, requests, folder, seed=bench.seed, command=bench.command)
+    writers = {"plain": before.writer("plain"), "ruler": after.writer("ruler")}
+    return compare(writers, requests, folder, seed=before.seed, command=before.command)

@@ -1,7 +1,3 @@
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +8,7 @@ from ctg_lib.study.judges import Answer, EndpointJudge, LocalJudge, NamedJudge, 
 from ctg_lib.study.length_bias import corrected, length_bias
 from ctg_lib.study.quality import rouge_l
 from ctg_lib.study.records import text_digest
+from tests.endpoints import completion, mock_endpoint
 from tests.models import REAL_MODEL
 
 ANSWERS = [
@@ -82,27 +79,13 @@ def test_a_rating_does_not_depend_on_the_answers_rated_before(tiny_folder):
 @pytest.fixture
 def endpoint():
     """Replies with the answer that it is asked to rate, or refuses a wrong key."""
-    seen = []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            seen.append(body)
-            echo = body["messages"][-1]["content"].split("Answer: ")[1].split("\n")[0]
-            is_allowed = self.headers["Authorization"] == "Bearer secret-key"
-            reply = {"choices": [{"message": {"content": echo}}]} if is_allowed else {"error": "wrong-key"}
-            self.send_response(200 if is_allowed else 401)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+    def reply(body, key):
+        echo = body["messages"][-1]["content"].split("Answer: ")[1].split("\n")[0]
+        return completion(echo) if key == "secret-key" else (401, {"error": key})
 
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield EndpointJudge("judge", f"http://127.0.0.1:{server.server_port}/v1"), seen
-        server.shutdown()
+    with mock_endpoint(reply) as (url, seen):
+        yield EndpointJudge("judge", url), seen
 
 
 def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path, monkeypatch):
@@ -116,7 +99,7 @@ def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path
     assert len(seen) == 5
     assert "secret" not in (tmp_path / "r").read_text()
     monkeypatch.setenv("OPENAI_API_KEY", "wrong-key")
-    with pytest.raises(InputError, match="AuthenticationError") as refusal:
+    with pytest.raises(InputError, match="refused the key") as refusal:
         judge(answers[0])
     assert "wrong-key" not in str(refusal.value)
 

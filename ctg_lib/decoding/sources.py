@@ -1,0 +1,46 @@
+"""Where a model runs: in this process, or at a server."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ctg_lib.decoding.backend import Backend
+from ctg_lib.decoding.loop import Predictor, Task, steps
+from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
+from ctg_lib.errors import InputError
+
+if TYPE_CHECKING:
+    from ctg_lib.decoding.server import Server
+
+
+class Local:
+    obstacle = ""  # to continuing a half-written answer
+
+    def __init__(self, model: str, device: str, dtype: str) -> None:
+        place = choose_device(device)
+        self.key = model, str(place), choose_dtype(dtype, place)
+        self.settings = {"model": model, "device": place.type, "dtype": self.key[2]}
+        self._model: Model | None = None
+
+    def model_for(self, seed: int) -> Backend:
+        self._model = self._model or load_model(*self.key)
+        return self._model
+
+    def steps[T](self, work: Iterable[tuple[Predictor, Task[T]]], batch_size: int) -> Iterator[list[T]]:
+        """One model serves all the tasks, in shared passes."""
+        predictors, tasks = zip(*work, strict=True)
+        return steps(predictors[0], tasks, batch_size)
+
+
+type Source = Local | Server
+
+
+def find_source(model: str, device: str = "auto", dtype: str = "auto", server: str = "") -> Source:
+    """Nothing is loaded or asked yet."""
+    if not server:
+        return Local(model, device, dtype)
+    if (device, dtype) != ("auto", "auto"):
+        raise InputError("a server chooses its own device and dtype: leave them out")
+
+    from ctg_lib.decoding.server import Server
+
+    return Server(server, model)

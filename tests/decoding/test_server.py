@@ -1,0 +1,66 @@
+"""Against a real llama.cpp server."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from ctg_lib import Landing, MarkerGen, Markers, Writer, count
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.server import Server
+from ctg_lib.study.diagnosis import diagnose, short_examples
+from ctg_lib.study.error_analysis import Diagnosis
+from ctg_lib.text.sentences import is_complete
+from tests.models import REAL_MODEL
+from tools.llama_server import serving, write_gguf
+
+pytestmark = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp")
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    write_gguf(REAL_MODEL, path := tmp_path_factory.mktemp("gguf") / "small.gguf")
+    with serving(path, "--threads", "1", "--parallel", "4") as address:
+        yield address
+
+
+def test_the_served_model_predicts_as_the_local_one_does(url, real_model):
+    served, question = Server(url, "small").model_for(0), ["What is the capital of France?"]
+
+    def likeliest(model, text):
+        [row] = model.predict([Context.start(model.encode_chat(question) + model.encode(text))])
+        return model.decode([token := int(row.argmax())]), np.exp(row[token]), model.stop_probability(row)
+
+    for text in ("The capital of France is", "The capital of France is Paris."):
+        theirs, ours = likeliest(served, text), likeliest(real_model, text)
+        assert theirs[1:] == pytest.approx(ours[1:], abs=0.15)
+    assert likeliest(served, "The capital of France is")[0] == " Paris"
+
+
+def test_markers_are_true_and_stay_out_of_the_text(url):
+    result = Writer(server=url, method=Markers(4), progress=False).write("Why do cats purr?", 12)
+    inserted = [marker for marker in result.markers if not marker.imitated]
+    assert inserted
+    assert all(marker.label == f"[{count(result.text[: marker.offset])} words]" for marker in inserted)
+    assert "words]" not in result.text
+
+
+def test_landing_streams_an_exact_text(url):
+    text = "".join(Writer(server=url, method=Landing(forks=8)).stream("Why do cats purr?", 12))
+    assert (count(text), is_complete(text)) == (12, True)
+
+
+def test_the_stages_run(url):
+    result = Writer(server=url, method=MarkerGen(attempts=1), progress=False).write("What is rain?", 9)
+    assert [stage.name for stage in result.stages][:2] == ["plan", "draft"]
+    assert all(stage.words and stage.generated_tokens for stage in result.stages)
+
+
+def test_the_diagnosis_runs_without_its_token_probe(url, tmp_path):
+    example = short_examples("short", 1)[0]._replace(reference="The ferry crosses twice a day.")
+    diagnose("small", [example], [], tmp_path, server=url)
+    diagnosis = Diagnosis([tmp_path])
+    assert set(diagnosis.counts.unit) == {"word", "letter"}
+    assert set(diagnosis.counts.true) == {6}
+    assert diagnosis.counts.said.notna().any()
+    assert len(diagnosis.written("markergen")) == 1
