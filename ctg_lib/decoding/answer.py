@@ -2,7 +2,11 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.guessing import Guesser
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
@@ -25,9 +29,16 @@ def sample_answer(
     is asked, and dropped if it answers with another draft to go on from, or a finished one.
     Text that is not `is_final`, such as a plan, is not streamed to the user.
     """
-    stops = job.model.stop_tokens
+    stops, guesser = job.model.stop_tokens, Guesser()
+    predicted: dict[Context, np.ndarray] = {}
     while draft.tokens < (ceiling or job.token_ceiling) and draft.has_room:
-        [log_probs] = yield [draft.context]
+        if draft.context not in predicted:
+            asked = [
+                draft.context,
+                *(guesser.after(draft.context, job.model.window) if job.model.cached else ()),
+            ]
+            predicted = dict(zip(asked, (yield asked), strict=True))
+        log_probs = predicted[draft.context]
         token = job.draw(sampler, log_probs, banned=() if may_stop else stops)
         job.usage.generated += 1
         following = None if token in stops else draft.add(token, log_probs[token])

@@ -19,6 +19,7 @@ class Backend(ABC):
     window: int
     stop_tokens: list[int]
     special_tokens: set[int]
+    cached = False  # so that one pass can read several tokens of a text
     scores_any_text = True  # and not only what it wrote itself
 
     @abstractmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -12,12 +13,12 @@ from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_whole
 from ctg_lib.methods import find_method
 from ctg_lib.study.benchmarks import Example, counter_of, folder_name, load_examples
-from ctg_lib.study.comparison import compare, load_comparison
+from ctg_lib.study.comparison import load_comparison, record_path
 from ctg_lib.study.judges import Answer, NamedJudge, rate_all, read_ratings
 from ctg_lib.study.model_names import model_folder, short_name, size_of
 from ctg_lib.study.quality import rouge_l
-from ctg_lib.study.records import read_record, resume_record, text_digest
-from ctg_lib.study.runs import named
+from ctg_lib.study.records import Item, read_record, resume_record, text_digest
+from ctg_lib.study.runs import Run, named, run_all
 from ctg_lib.writer import Writer
 
 _ROUGE, _RATINGS = "measures/rouge.jsonl", "measures/ratings.jsonl"
@@ -47,6 +48,36 @@ class Bench:
         model = find_source(self.model, self.device, self.dtype, self.server).settings["model"]
         return self.folder / model_folder(model) / folder_name(source)
 
+    def write(
+        self, methods: Mapping[str, str | Method], sources: Sequence[str], items: int, split: str
+    ) -> None:
+        """All the sources share one batch, since its last, long texts take most of a small run's time.
+
+        Implicit goes last, so that it can read its budget from MarkerGen's record.
+        """
+        requests = {source: [one.request for one in _examples(source, items, split)] for source in sources}
+
+        def run(some: Mapping[str, Method]) -> dict[tuple[str, str], list[Item]]:
+            runs = {
+                (source, name): Run(
+                    self.writer(method, counter_of(source)), asked, record_path(self.folder_of(source), name)
+                )
+                for source, asked in requests.items()
+                for name, method in some.items()
+            }
+            return dict(
+                zip(runs, run_all(list(runs.values()), seed=self.seed, command=self.command), strict=True)
+            )
+
+        found = {name: find_method(method) for name, method in methods.items()}
+        written = run({name: method for name, method in found.items() if not isinstance(method, Implicit)})
+        costs = {
+            (request.prompt, request.target): item["generated_tokens"] + item["inserted_tokens"]
+            for source, asked in requests.items()
+            for request, item in zip(asked, written.get((source, "markergen"), ()), strict=False)
+        }
+        run({name: replace(m, costs=costs) for name, m in found.items() if isinstance(m, Implicit)})
+
     def run(
         self,
         methods: Mapping[str, str | Method],
@@ -56,11 +87,12 @@ class Bench:
         judge: NamedJudge | None = None,
     ) -> pd.DataFrame:
         """The rows of these methods on the source's first items, rated if a `judge` is given."""
-        check_whole("items", items)
-        requests, references = zip(*load_examples(source, split)[:items], strict=True)
-        examples = list(map(Example, named(requests), references))
-        rows = self._write({name: find_method(method) for name, method in methods.items()}, source, examples)
-        folder, by_id = self.folder_of(source), {example.request.id: example for example in examples}
+        self.write(methods, [source], items, split)
+        folder, by_id = (
+            self.folder_of(source),
+            {one.request.id: one for one in _examples(source, items, split)},
+        )
+        rows = pd.DataFrame(product(methods, by_id), columns=["method", "id"]).merge(load_comparison(folder))
         whole = rows[rows.digest == rows.text.map(text_digest)]  # an abridged text cannot be measured
         answers = [
             Answer(by_id[id].request.prompt, text, id) for id, text in zip(whole.id, whole.text, strict=True)
@@ -74,26 +106,11 @@ class Bench:
             rate_all(judge, answers, folder / _RATINGS, self.command)
         return _with_measures(rows, folder)
 
-    def _write(self, methods: Mapping[str, Method], source: str, examples: Sequence[Example]) -> pd.DataFrame:
-        """Implicit goes last, so that it can read its budget from MarkerGen's record."""
-        requests = {example.request.id: example.request for example in examples}
 
-        def run(some: Mapping[str, Method]) -> list[pd.DataFrame]:
-            writers = {name: self.writer(method, counter_of(source)) for name, method in some.items()}
-            folder, asked = self.folder_of(source), list(requests.values())
-            return [compare(writers, asked, folder, seed=self.seed, command=self.command)] if some else []
-
-        tables = run({name: method for name, method in methods.items() if not isinstance(method, Implicit)})
-        costs = {
-            (requests[row["id"]].prompt, requests[row["id"]].target): row["generated_tokens"]
-            + row["inserted_tokens"]
-            for table in tables
-            for row in table[table.method == "markergen"].to_dict("records")
-        }
-        tables += run(
-            {name: replace(m, costs=costs) for name, m in methods.items() if isinstance(m, Implicit)}
-        )
-        return pd.concat(tables, ignore_index=True)
+def _examples(source: str, items: int, split: str) -> list[Example]:
+    check_whole("items", items)
+    requests, references = zip(*load_examples(source, split)[:items], strict=True)
+    return list(map(Example, named(requests), references))
 
 
 def _with_measures(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
