@@ -37,4 +37,5 @@ dependencies:
   - mypy >=1.15,<3
   - pip:
       - lftk ==1.0.9
+      - ray >=2.50,<3
       - sphinx-mathjax-offline >=0.0.2,<0.1

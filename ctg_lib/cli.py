@@ -6,15 +6,18 @@ import math
 import shlex
 import sys
 import warnings
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import tee
+from pathlib import Path
 from typing import NoReturn
 
 from ctg_lib import defaults
-from ctg_lib.errors import InputError
+from ctg_lib.errors import InputError, check_whole
 from ctg_lib.request import Request
 from ctg_lib.text.counting import COUNTERS, count
-from ctg_lib.text.files import read_counters, read_requests, read_text, read_texts
+from ctg_lib.text.files import each_text, read_counters, read_requests, read_text, read_texts
 
 
 class _Parser(argparse.ArgumentParser):
@@ -91,6 +94,7 @@ def _parser() -> argparse.ArgumentParser:
     measure.set_defaults(run=_measure)
     measure.add_argument("file", help="a text on each line, a .csv or .jsonl with the column text, or -")
     measure.add_argument("--json", action="store_true", help="print one JSON line for each text, not CSV")
+    measure.add_argument("--workers", type=int, default=1, help="more than one spreads the texts over Ray")
 
     score = commands.add_parser("score", help="compare any systems' outputs", allow_abbrev=False)
     score.set_defaults(run=_score)
@@ -118,13 +122,18 @@ def _count(args: argparse.Namespace) -> None:
 
 
 def _measure(args: argparse.Namespace) -> None:
-    texts = read_texts(args.file)
+    check_whole("workers", args.workers)
+    texts, echoes = tee(each_text(args.file))
 
-    from ctg_lib.text.attributes.extractor import measure_each
+    from ctg_lib.text.attributes.extractor import checked, measure_each
 
-    for place, values in enumerate(measure_each(texts)):
+    if Path(args.file).is_file():  # find a bad row before printing any; a pipe can be read only once
+        deque(checked(each_text(args.file)), maxlen=0)
+    for place, (values, text) in enumerate(
+        zip(measure_each(texts, workers=args.workers), echoes, strict=True)
+    ):
         if args.json:
-            print(json.dumps({"text": texts[place]} | values))
+            print(json.dumps({"text": text} | values))
             continue
         if place == 0:
             print(*values, sep=",")

@@ -4,12 +4,13 @@ import random
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import batched, chain, groupby
 from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
 from ctg_lib import defaults
+from ctg_lib.cluster import spread
 from ctg_lib.decoding.clock import Clock
 from ctg_lib.decoding.job import Job, Method
 from ctg_lib.decoding.loop import Task
@@ -153,6 +154,20 @@ def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: in
         writers, requests = zip(*group, strict=True)
         orders = [order for w, own in zip(writers, requests, strict=True) for order in w._prepare(own, seed)]
         yield from chain.from_iterable(writers[0]._run(orders, writers[0]._progress))
+
+
+def write_apart(
+    batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int, workers: int
+) -> Iterator[Result]:
+    """As `write_together`, with a batch for each worker in turn. Each request needs an id, for its seed."""
+    devices = {writer._source.settings["device"] for writer, _ in batches}
+    if "server" in devices:
+        raise InputError("a server needs no workers: raise the batch size instead")
+    parts = [(writer, some) for writer, requests in batches for some in batched(requests, writer._batch_size)]
+    gpus = int("cuda" in devices)
+    return chain.from_iterable(
+        spread(lambda part: part[0].write_many(part[1], seed=seed), parts, workers, gpus)
+    )
 
 
 def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:

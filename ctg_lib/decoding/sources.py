@@ -21,6 +21,10 @@ class Local:
         self.settings = {"model": model, "device": place.type, "dtype": self.key[2]}
         self._model: Model | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker loads the weights itself."""
+        return vars(self) | {"_model": None}
+
     def model_for(self, seed: int) -> Backend:
         self._model = self._model or load_model(*self.key)
         return self._model

@@ -102,39 +102,54 @@ class _Trainer:
             return max(state.step / len(batches), state.seconds / 60 / (recipe.minutes or math.inf))
 
         losses = []
-        with tqdm(total=1, bar_format="{l_bar}{bar}{elapsed}{postfix}", disable=not show_progress) as bar:
+        is_main = self.accelerator.is_main_process
+        look = {"bar_format": "{l_bar}{bar}{elapsed}{postfix}", "disable": not (show_progress and is_main)}
+        with tqdm(total=1, **look) as bar:
             while share_done() < 1:
                 start = time.perf_counter()
                 losses.append(self._step(batches[state.step], state.step, share_done()))
-                state.step, state.seconds = state.step + 1, state.seconds + time.perf_counter() - start
+                # The clock sets the learning rate and the last step, so all processes must agree on it.
+                seconds = self._mean(torch.tensor(time.perf_counter() - start))
+                state.step, state.seconds = state.step + 1, state.seconds + seconds
                 if state.step % recipe.validate_every == 0 or share_done() >= 1:
                     state.add_point(self.network, float(np.mean(losses)), self._validate())
-                    state.save(folder, self.network, self.optimizer)
+                    if is_main:
+                        state.save(folder, self.network, self.optimizer)
                     bar.set_postfix(validation_loss=state.curve[-1]["validation_loss"])
                     losses = []
                 bar.update(min(share_done(), 1) - bar.n)
         self.network.load_state_dict(state.best, strict=False)
         facts = {"texts": len(self.training.tokens), "extractor": extractor_versions(), "curve": state.curve}
-        checkpoint.save_checkpoint(self.network, folder, run | facts)
-        (folder / resuming.FILE).unlink()
+        self.accelerator.wait_for_everyone()  # none may still be reading the unfinished training
+        if is_main:
+            checkpoint.save_checkpoint(self.network, folder, run | facts)
+            (folder / resuming.FILE).unlink()
+        self.accelerator.wait_for_everyone()
+
+    def _mean(self, value: Tensor) -> float:
+        """Over the processes."""
+        return self.accelerator.reduce(value.detach().to(self.accelerator.device), "mean").item()
 
     def _loss(self, examples: Examples, places: list[int], rng: np.random.Generator) -> tuple[Tensor, int]:
-        """The mean over the batch's tokens, and their number."""
-        device = self.accelerator.device
+        """This process's part of the batch, and the batch's tokens. The parts average to the mean loss."""
+        device, processes = self.accelerator.device, self.accelerator.num_processes
+        rank = self.accelerator.process_index
+        own = slice(rank % len(places), None, processes)  # one left without a text must still take part
         inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(places))
         visible = torch.from_numpy(self.recipe.masking.visible(len(places), values.shape[1], rng)).to(device)
         is_text = labels != IGNORED
+        weight = (rank < len(places)) * processes * is_text[own].sum() / is_text.sum()
         with torch.autocast(device.type, torch.bfloat16, enabled=self.mixed):
             if self.shortlist and self.network.training:
                 tokens, corrections = self.shortlist.draw(labels[is_text], rng)
-                logits = self.prepared(inputs, values, visible, tokens) + corrections
+                logits = self.prepared(inputs[own], values[own], visible[own], tokens) + corrections
                 labels = torch.searchsorted(tokens, labels).where(is_text, IGNORED)
             else:
-                logits = self.prepared(inputs, values, visible)
+                logits = self.prepared(inputs[own], values[own], visible[own])
             loss = torch.nn.functional.cross_entropy(
-                logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED
+                logits.flatten(0, 1), labels[own].flatten(), ignore_index=IGNORED
             )
-        return loss, int(is_text.sum())
+        return weight * loss, int(is_text.sum())
 
     def _step(self, places: list[int], step: int, share_done: float) -> float:
         """All its randomness comes from the step's number, so a resumed run equals an unbroken one."""
@@ -144,13 +159,13 @@ class _Trainer:
             group["lr"] = self.recipe.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - share_done)
         self.network.train()
         loss, _ = self._loss(self.training, places, rng)
-        if not loss.isfinite():
+        if not math.isfinite(mean := self._mean(loss)):
             raise InputError(f"training diverged at step {step}: lower the learning rate, in a new folder")
         self.accelerator.backward(loss)
         self.accelerator.clip_grad_norm_(self.parameters, 1.0)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        return loss.item()
+        return mean
 
     @torch.no_grad()
     def _validate(self) -> float:
@@ -159,4 +174,4 @@ class _Trainer:
         rng = np.random.default_rng(self.recipe.seed)
         batches = self.validation.batches(self.recipe.batch_size, rng)
         losses, tokens = zip(*(self._loss(self.validation, places, rng) for places in batches), strict=True)
-        return float(np.average([loss.item() for loss in losses], weights=tokens))
+        return float(np.average(list(map(self._mean, losses)), weights=tokens))

@@ -71,13 +71,14 @@ def concludes(text: str) -> bool:
 
 def padding(new: str, before: str, prompt: str) -> float:
     """What `new` loses for repeating, talking to the user, breaking into a list or leaving Chinese."""
-    long_words = [word for word in ngrams(new, 1) if len(word[0]) > 4]
-    fresh = set(long_words) - set(ngrams(before, 1))
+    word = 2 if is_chinese(new) else 1  # a Chinese word has about two characters, and each is counted
+    long_words = [gram for gram in ngrams(new, word) if word > 1 or len(gram[0]) > 4]
+    fresh = set(long_words) - set(ngrams(before, word))
     stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
     return (
-        5 * repeated_share(new, 3, after=before)
+        5 * repeated_share(new, 3 * word, after=before)
         + 2 * stale_share
-        + repeated_share(new, 8, after=prompt)
+        + repeated_share(new, 8 * word, after=prompt)
         + 3 * bool(_CHATTER.search(new))
         + 3 * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
         + 3 * (is_chinese(before) and not is_chinese(new))

@@ -36,6 +36,7 @@ class Bench:
     seed: int = 0
     command: str = ""
     server: str = ""
+    workers: int = 1
 
     def writer(self, method: str | Method, counter: str = "writer") -> Writer:
         options = {"device": self.device, "dtype": self.dtype, "counter": counter, "server": self.server}
@@ -66,7 +67,11 @@ class Bench:
                 for name, method in some.items()
             }
             return dict(
-                zip(runs, run_all(list(runs.values()), seed=self.seed, command=self.command), strict=True)
+                zip(
+                    runs,
+                    run_all(list(runs.values()), seed=self.seed, command=self.command, workers=self.workers),
+                    strict=True,
+                )
             )
 
         found = {name: find_method(method) for name, method in methods.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctg_lib.errors import InputError
 from ctg_lib.request import Request
 from ctg_lib.study.records import Item, resume_record, text_digest
-from ctg_lib.writer import Writer, write_together
+from ctg_lib.writer import Writer, write_apart, write_together
 
 
 def fingerprint(request: Request) -> str:
@@ -42,7 +42,7 @@ def _missing(run: Run, items: Mapping[str | None, Item]) -> list[Request]:
 
 
 def run_all(
-    runs: Sequence[Run], *, seed: int = 0, command: str = "", overwrite: bool = False
+    runs: Sequence[Run], *, seed: int = 0, command: str = "", overwrite: bool = False, workers: int = 1
 ) -> list[list[Item]]:
     """Write whichever requests each record lacks, and return each run's items, in order."""
     runs = [run._replace(requests=named(run.requests)) for run in runs]
@@ -55,7 +55,7 @@ def run_all(
         ]
         known = [{item["id"]: item for item in finished} for finished, _ in records]
         batches = [(run.writer, _missing(run, items)) for run, items in zip(runs, known, strict=True)]
-        results = write_together(batches, seed)
+        results = write_together(batches, seed) if workers == 1 else write_apart(batches, seed, workers)
         for (_, missing), items, (_, append) in zip(batches, known, records, strict=True):
             for request in missing:
                 items[request.id] = {

@@ -11,24 +11,31 @@ from typing import Any
 from ctg_lib.errors import InputError
 from ctg_lib.request import Request
 
+_LONGEST_CELL = 2**31 - 1  # the most that csv allows on every system
 
-def read_text(source: str | Path) -> str:
-    """A UTF-8 file, or standard input for "-"."""
+
+def _lines(source: str | Path) -> Iterator[str]:
+    """Of a UTF-8 file, or of standard input for "-"."""
     try:
-        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
+        with io.TextIOWrapper(
+            sys.stdin.buffer if source == "-" else Path(source).open("rb"), "utf-8-sig"
+        ) as file:
+            yield from file
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}; check the path") from None
     except UnicodeDecodeError:
         raise InputError(f"{source} is not UTF-8 text: save it as UTF-8") from None
 
 
+def read_text(source: str | Path) -> str:
+    return "".join(_lines(source))
+
+
 def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     """Each row with its number as an editor or spreadsheet shows it."""
-    text = read_text(path)
     if path.suffix.lower() == ".csv":
-        csv.field_size_limit(max(len(text), csv.field_size_limit()))
-        rows = csv.reader(io.StringIO(text, newline=""), strict=True)
+        csv.field_size_limit(_LONGEST_CELL)
+        rows = csv.reader(_lines(path), strict=True)
         header = next(rows, [])
         for number, cells in enumerate(rows, start=2):
             if any(cell.strip() for cell in cells[len(header) :]):
@@ -37,7 +44,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
                 )
             yield number, dict(zip(header, cells, strict=False))
     elif path.suffix.lower() == ".jsonl":
-        for number, line in enumerate(text.split("\n"), start=1):
+        for number, line in enumerate(_lines(path), start=1):
             try:
                 yield number, json.loads(line.strip() or "{}")
             except ValueError:
@@ -62,23 +69,30 @@ def _cells(row: Any, columns: Sequence[str]) -> dict[str, Any] | None:
     return cells
 
 
-def read_table[T](
+def each_row[T](
     source: str | Path, columns: Sequence[str], convert: Callable[[dict[str, Any]], T]
-) -> list[T]:
-    items = []
+) -> Iterator[T]:
+    is_empty = True
     try:
         for number, row in _rows(Path(source)):
             if isinstance(row, dict) and row.get("format") == "ctg-run":  # a run record's header
                 continue
             try:
-                items += [convert(cells)] if (cells := _cells(row, columns)) else []
+                if cells := _cells(row, columns):
+                    is_empty = False
+                    yield convert(cells)
             except InputError as error:
                 raise InputError(f"{source}, row {number}: {error}") from None
     except csv.Error as error:
         raise InputError(f"{source} is not well-formed CSV ({error}): check its quotes") from None
-    if not items:
+    if is_empty:
         raise InputError(f"{source} has no rows: add some under the header")
-    return items
+
+
+def read_table[T](
+    source: str | Path, columns: Sequence[str], convert: Callable[[dict[str, Any]], T]
+) -> list[T]:
+    return list(each_row(source, columns, convert))
 
 
 def read_requests(source: str | Path) -> list[Request]:
@@ -101,10 +115,14 @@ def read_counters(source: str | Path) -> set[str]:
     return set(read_table(source, ("prompt", "words"), lambda cells: str(cells.get("counter") or ""))) - {""}
 
 
-def read_texts(source: str | Path) -> list[str]:
+def each_text(source: str | Path) -> Iterator[str]:
     """The column `text` of a CSV or JSON Lines file, or the lines of any other file that are not blank."""
     if Path(source).suffix.lower() in (".csv", ".jsonl"):
-        return read_table(source, ("text",), lambda cells: cells["text"])
+        return each_row(source, ("text",), lambda cells: cells["text"])
     if Path(source).suffix.lower() in (".tsv", ".json", ".xlsx"):
         raise InputError(f"cannot read texts from {source}: save it as .txt, .csv or .jsonl")
-    return [line.strip() for line in read_text(source).split("\n") if line.strip()]
+    return filter(None, map(str.strip, _lines(source)))
+
+
+def read_texts(source: str | Path) -> list[str]:
+    return list(each_text(source))

@@ -1,10 +1,13 @@
 import json
+import os
+import pickle
 import shutil
 import subprocess
 import sys
 import time
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -130,3 +133,32 @@ def test_mixed_precision_with_gradient_checkpointing_learns(bases, toy_corpus, t
     curve = train(*toy_corpus, tmp_path, recipe(bases["llama"], epochs=1, validate_every=5), **options)
     assert curve.validation_loss.iloc[-1] < 0.8 * curve.validation_loss.iloc[0]
     assert load_checkpoint(tmp_path).encoder.projection.weight.any()
+
+
+def test_two_processes_under_accelerate_learn_what_one_does(bases, toy_corpus, tmp_path):
+    # 33 texts in batches of 8 leave a batch of one, so that a process has none.
+    settings = recipe(bases["llama"], epochs=2, batch_size=8, validate_every=5)
+    job = (toy_corpus[0].head(33), toy_corpus[1], tmp_path / "two", settings)
+    (tmp_path / "job").write_bytes(pickle.dumps(job))
+    (tmp_path / "train.py").write_text(
+        "import os, pathlib, pickle, torch\n"
+        "from ctg_lib.linggen.training import train\n"
+        "train(*pickle.loads(pathlib.Path('job').read_bytes()))\n"
+        "pathlib.Path(f'{torch.distributed.get_rank()} of {torch.distributed.get_world_size()}').touch()\n"
+    )
+    launch = [
+        sys.executable,
+        "-m",
+        "accelerate.commands.launch",
+        "--multi_gpu",
+        "--num_processes",
+        "2",
+        "train.py",
+    ]
+    subprocess.run(
+        launch, cwd=tmp_path, check=True, timeout=300, env=os.environ | {"ACCELERATE_USE_CPU": "true"}
+    )
+    assert sorted(path.name for path in tmp_path.glob("* of *")) == ["0 of 2", "1 of 2"]
+    alone = train(*job[:2], tmp_path / "one", job[3], progress=False)
+    shared = train(*job, progress=False)
+    pd.testing.assert_frame_equal(shared.drop(columns="seconds"), alone.drop(columns="seconds"), rtol=1e-3)

@@ -120,3 +120,9 @@ def test_a_chinese_request_is_landed_without_a_word_of_english(prompt, words):
 def test_a_sentence_loses_for_leaving_chinese_and_not_for_being_english():
     sentence = "Clouds gather."
     assert scoring.padding(sentence, "天黑了。", "") > scoring.padding(sentence, "It got dark.", "")
+
+
+def test_a_fresh_chinese_sentence_has_no_flaw_and_a_repeated_one_has():
+    before = "水汽遇冷变成小水滴。"
+    assert scoring.padding("云里的水滴太重就会落下。", before, "") < 0.5
+    assert scoring.padding(before, before, "") > 5

@@ -1,0 +1,23 @@
+from itertools import count, islice
+
+from ctg_lib.text.attributes import extractor
+from ctg_lib.text.attributes.resources import parser
+from ctg_lib.text.files import each_text
+
+
+def test_an_endless_corpus_is_measured_without_remembering_its_words(monkeypatch):
+    monkeypatch.setattr(extractor, "_TEXTS_IN_A_PART", 10)
+    numbers = count()
+    measured = extractor.measure_each(f"The zork{n} saw a blim{n}." for n in numbers)
+    known = []
+    for texts in (20, 200):
+        assert {values["total_words"] for values in islice(measured, texts)} == {5}
+        known.append(len(parser().vocab.strings))
+    assert known[0] == known[1]
+    assert next(numbers) == 220
+
+
+def test_a_file_is_read_only_as_far_as_is_needed(tmp_path):
+    for name, start in {"a.txt": "One.\n", "a.csv": "text\nOne.\n", "a.jsonl": '{"text": "One."}\n'}.items():
+        (tmp_path / name).write_bytes(start.encode() + b"\n" * 100_000 + b"\xff")
+        assert next(each_text(tmp_path / name)) == "One."
