@@ -1,5 +1,6 @@
 """Spreading work over Ray's workers, on this machine or on the cluster that RAY_ADDRESS names."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -24,7 +25,7 @@ def _connect() -> Any:
         raise InputError("more than one worker needs Ray: run pip install ray") from None
     if not ray.is_initialized():
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        ray.init(include_dashboard=False, logging_level="error", log_to_driver=False)
+        ray.init(include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
     return ray
 
 

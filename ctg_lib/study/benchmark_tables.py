@@ -1,6 +1,6 @@
 """The benchmark chapter's tables. Brackets hold 95% intervals, and differences are paired by item."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from ctg_lib.baselines.ruler import level_of
 from ctg_lib.study.length_bias import corrected
 from ctg_lib.study.statistics import Estimate, bootstrap, mean, paired_difference, proportion
-from ctg_lib.study.tables import SOURCES, by_method, table_by_method
+from ctg_lib.study.tables import LABELS, SOURCES, by_method, table_by_method
 
 type Measure = Callable[[pd.DataFrame, pd.DataFrame], Estimate]  # of a method's rows, among its source's
 
@@ -31,6 +31,36 @@ def by_source(rows: pd.DataFrame, measure: Measure, spec: str) -> pd.DataFrame:
         for source, own in _sources(rows)
     }
     return pd.DataFrame.from_dict(cells, orient="index").fillna("")
+
+
+def contrasts(
+    rows: pd.DataFrame, pairs: Sequence[tuple[str, str]], against: Callable[[str], Measure], spec: str
+) -> pd.DataFrame:
+    """A row for each source, and a column for each pair of a method and its baseline."""
+    cells = {
+        source: {"n": own.id.nunique()}
+        | {
+            f"{LABELS[method]} against {LABELS[baseline].replace('Plain', 'plain')}": format(
+                against(baseline)(own[own.method == method], own), spec
+            )
+            for method, baseline in pairs
+        }
+        for source, own in _sources(rows)
+    }
+    return pd.DataFrame.from_dict(cells, orient="index")
+
+
+def pooled_ratings(rows: pd.DataFrame, methods: Sequence[str], baseline: str = "plain") -> pd.DataFrame:
+    """Each method's rating minus the baseline's, over the items of all the sources."""
+    rows = rows.assign(
+        id=rows.source + "/" + rows.id, corrected=pd.concat(corrected(own) for _, own in _sources(rows))
+    )
+
+    def difference(column: str) -> Callable[[pd.DataFrame], str]:
+        return lambda group: f"{paired_difference(group, rows[rows.method == baseline], column):+.2f}"
+
+    columns = {"As rated": difference("rating"), "Corrected for length": difference("corrected")}
+    return table_by_method(rows[rows.method.isin(methods)], columns)
 
 
 def error(group: pd.DataFrame, source: pd.DataFrame) -> Estimate:

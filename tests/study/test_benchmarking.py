@@ -57,3 +57,22 @@ def test_rulers_bands():
     rows = pd.DataFrame({"method": "ruler", "aim": 80, "words": [70, 71, 100, 101], "error": 0})
     matches = benchmark_tables.match_table(rows).loc["Ruler"]
     assert (matches["Precise match"][:3], matches["Flexible match"][:3]) == ("25%", "75%")
+
+
+def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
+    rows = pd.DataFrame(
+        [
+            ("a", "plain", "1", 0.5, 10, 3.0, False),
+            ("a", "landing", "1", 0.0, 40, 4.0, True),
+            ("b", "plain", "1", 0.1, 20, 5.0, True),
+            ("b", "landing", "1", 0.0, 10, 3.0, True),
+        ],
+        columns=["source", "method", "id", "error", "tokens", "rating", "on_target"],
+    ).assign(words=9)
+    pairs = [("landing", "plain")]
+    errors = benchmark_tables.contrasts(rows, pairs, benchmark_tables.error_against, "+.0%")
+    costs = benchmark_tables.contrasts(rows, pairs, benchmark_tables.cost_against, ".1f")
+    assert (list(errors.iloc[:, 1]), list(costs.iloc[:, 1])) == (["-50%", "-10%"], ["4.0", "0.5"])
+    assert benchmark_tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
+    violations = benchmark_tables.by_source(rows, benchmark_tables.violations, ".0%")["Plain prompt"]
+    assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
