@@ -31,6 +31,7 @@ def _connect() -> Any:
 
 def _on_ray[P, R](work: Callable[[P], R], parts: Iterable[P], workers: int, gpus: int) -> Iterator[R]:
     ray = _connect()
+    errors = ray.exceptions
     task = ray.remote(num_gpus=gpus, max_retries=_RETRIES, max_calls=0)(lambda own, part: own(part))
     shared, pending = ray.put(work), deque[Any]()  # `work` may be large, so it is sent once
     try:
@@ -42,9 +43,9 @@ def _on_ray[P, R](work: Callable[[P], R], parts: Iterable[P], workers: int, gpus
                 yield ray.get(pending.popleft())
         while pending:
             yield ray.get(pending.popleft())
-    except ray.exceptions.RayTaskError as error:
+    except errors.RayTaskError as error:
         raise error.cause from error
-    except ray.exceptions.WorkerCrashedError:
+    except (errors.WorkerCrashedError, errors.OutOfMemoryError, errors.NodeDiedError):
         raise InputError(
             "a worker kept dying, perhaps for lack of memory: lower the workers or batch size"
         ) from None

@@ -105,9 +105,9 @@ class Writer:
         def pieces() -> Iterator[str]:
             sent = 0
             for _ in self._run([order], progress=False):
-                if len(job.settled) > sent:
-                    yield job.settled[sent:]
-                    sent = len(job.settled)
+                if new := job.settled[sent:]:  # read once: a server's text grows meanwhile
+                    sent += len(new)
+                    yield new
 
         return pieces()
 

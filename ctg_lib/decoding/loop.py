@@ -9,8 +9,8 @@ task whenever one finishes.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import islice
+from multiprocessing.pool import ThreadPool
 from threading import Event
 
 import numpy as np
@@ -82,12 +82,12 @@ def steps_in_threads[T](work: Iterable[tuple[Predictor, Task[T]]], threads: int)
     def finish(predict: Predictor, task: Task[T]) -> list[T]:
         return next(ready for ready in steps(predict, [task], 1) if ready or is_abandoned.is_set())
 
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for future in [pool.submit(finish, *pair) for pair in work]:
-            while not wait([future], _POLL_SECONDS).done:
-                yield []
-            yield future.result()
-    finally:
-        is_abandoned.set()
-        pool.shutdown(wait=False, cancel_futures=True)
+    with ThreadPool(threads) as pool:  # of daemons, so that Ctrl-C waits for none
+        try:
+            for outcome in [pool.apply_async(finish, pair) for pair in work]:
+                while not outcome.ready():
+                    yield []
+                    outcome.wait(_POLL_SECONDS)
+                yield outcome.get()
+        finally:
+            is_abandoned.set()

@@ -31,8 +31,8 @@ def _certain(text: str | None) -> Piece:
 
 
 def _is_stop(token: _Token) -> bool:
-    """llama.cpp shows a special token as nothing, and vLLM by its name."""
-    return not (token.token or token.bytes) or bool(_STOP.fullmatch(token.token))
+    """vLLM shows a special token by its name. llama.cpp, which alone gives ids, shows it as nothing."""
+    return (hasattr(token, "id") and not (token.token or token.bytes)) or bool(_STOP.fullmatch(token.token))
 
 
 def _reported(token: ChatCompletionTokenLogprob) -> Piece:
@@ -60,9 +60,13 @@ def read_pieces(text: str, tokens: Sequence[ChatCompletionTokenLogprob], is_fini
     return pieces
 
 
-def without_leading_space(pieces: Sequence[Piece]) -> list[Piece]:
-    for place, (text, log_probs) in enumerate(pieces):
-        if text is None or text.strip():
-            bare = {rival and rival.lstrip(): value for rival, value in log_probs.items()}
-            return [Piece(text and text.lstrip(), bare), *pieces[place + 1 :]]
+def after_gap(pieces: Sequence[Piece], gap: str) -> list[Piece]:
+    """Without the opening space that repeats, or contradicts, a `gap` that is already written."""
+    text = "".join(piece.text or "" for piece in pieces)
+    extra = len(gap) if text.startswith(gap) else len(text) - len(text.lstrip())
+    for place, (own, log_probs) in enumerate(pieces):
+        if own is None or len(own) > extra:
+            rest = {rival and rival.removeprefix((own or "")[:extra]): p for rival, p in log_probs.items()}
+            return [Piece(own and own[extra:], rest), *pieces[place + 1 :]]
+        extra -= len(own)
     return []

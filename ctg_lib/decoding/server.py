@@ -1,15 +1,17 @@
 """A chat model at an OpenAI-compatible server, which is asked to continue its own half-written message."""
 
+import atexit
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
+from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
 from ctg_lib import defaults
-from ctg_lib.decoding.backend import Backend, chat_messages
-from ctg_lib.decoding.endpoint import Refusal, asking, connect
+from ctg_lib.decoding.backend import Backend
+from ctg_lib.decoding.endpoint import Refusal, asking, complete, connect
 from ctg_lib.decoding.loop import Predictor, Task, steps_in_threads
-from ctg_lib.decoding.pieces import Piece, read_pieces, without_leading_space
+from ctg_lib.decoding.pieces import Piece, after_gap, read_pieces
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.served import Ask, ServedModel
 from ctg_lib.errors import InputError
@@ -17,6 +19,13 @@ from ctg_lib.errors import InputError
 _IN_FLIGHT, _RIVALS = 32, 10
 # No model would open like this by itself, so an echo cannot be mistaken for a fresh start.
 _TRIAL = "Count from one to ten, in words.", "Counting, as a walrus would: one, two, three, four,"
+
+
+@cache
+def _requests() -> ThreadPool:
+    """Its threads are daemons, so that Ctrl-C does not wait for a slow server."""
+    atexit.register((pool := ThreadPool(_IN_FLIGHT)).terminate)
+    return pool
 
 
 class _Manner(NamedTuple):
@@ -27,7 +36,7 @@ class _Manner(NamedTuple):
 class Server:
     def __init__(self, url: str, model: str) -> None:
         self._client, self._named = connect(url), model
-        self._requests = ThreadPoolExecutor(_IN_FLIGHT)
+        self._takes_options = True
         self.key = url, model
 
     @property
@@ -50,14 +59,14 @@ class Server:
         if self._named != defaults.MODEL:
             return self._named
         with asking("server"):
-            served = [model.id for model in getattr(self._client.models.list(), "data", None) or ()]
+            served = [model.id for model in self._client.models.list().data]
         if len(served) != 1 and self._named not in served:
             raise InputError(f"name the server's model: it lists {', '.join(served[:10]) or 'none'}")
         return served[0] if len(served) == 1 else self._named
 
     def sample(self, asks: Sequence[Ask]) -> list[list[Piece]]:
         """How each answer goes on, asked side by side."""
-        return list(self._requests.map(self._whole if self.obstacle else self._continuation, asks))
+        return _requests().map(self._whole if self.obstacle else self._continuation, asks, chunksize=1)
 
     @cached_property
     def _manner(self) -> _Manner:
@@ -67,7 +76,7 @@ class Server:
             reply = self._continue(Ask([prompt], begun, Sampler(0), 4, 0)).message.content or ""
         except Refusal as refusal:
             return _Manner(str(refusal))
-        if reply.removeprefix(begun).startswith(" ") or reply.startswith(begun):
+        if reply.startswith((begun, " five", " and five", " 5")):
             return _Manner("", echoes=reply.startswith(begun))
         return _Manner("it starts a new answer")
 
@@ -83,13 +92,20 @@ class Server:
             text = text.removeprefix(begun)
         tokens = getattr(choice.logprobs, "content", None) or ()
         pieces = read_pieces(text if is_finished else text.rstrip("\ufffd"), tokens, is_finished)
-        return without_leading_space(pieces) if ask.begun[-1:].isspace() else pieces
+        return after_gap(pieces, ask.begun[len(ask.begun.rstrip()) :])
 
     def _whole(self, ask: Ask) -> list[Piece]:
-        """With only the options that every server knows. An answer that was cut short never ends."""
+        """An answer that was cut short never ends."""
         if ask.begun:
             return []
-        choice = self._complete(ask.turns, temperature=ask.sampler.temperature, seed=ask.seed)
+        options = {"temperature": ask.sampler.temperature, "seed": ask.seed} if self._takes_options else {}
+        try:
+            choice = self._complete(ask.turns, **options)
+        except Refusal:
+            if not options:
+                raise
+            choice, self._takes_options = self._complete(ask.turns), False
+            warnings.warn("this server takes no temperature or seed, so it uses its own", stacklevel=1)
         return read_pieces(choice.message.content or "", (), choice.finish_reason != "length")
 
     def _continue(self, ask: Ask) -> Any:
@@ -111,10 +127,4 @@ class Server:
         )
 
     def _complete(self, turns: Sequence[str], **options: Any) -> Any:
-        with asking("server"):
-            reply = self._client.chat.completions.create(
-                model=self.model, messages=chat_messages(turns), **options
-            )
-        if not getattr(reply, "choices", None):
-            raise InputError("the server's reply is no chat completion: check its address")
-        return reply.choices[0]
+        return complete(self._client, "server", self.model, turns, **options)

@@ -62,7 +62,7 @@ def _score(
             new = {
                 name: item
                 for name, item in items.items()
-                if (name, item["id"], measures_of(item)["digest"]) not in scored
+                if "unabridged" not in item and (name, item["id"], text_digest(item["text"])) not in scored
             }
             if not new:
                 continue

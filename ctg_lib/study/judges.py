@@ -10,9 +10,8 @@ import numpy as np
 import regex
 from scipy.special import softmax
 
-from ctg_lib.decoding.backend import chat_messages
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.endpoint import asking, connect
+from ctg_lib.decoding.endpoint import complete, connect
 from ctg_lib.decoding.model import Model, load_model
 from ctg_lib.study.records import read_record, resume_record, text_digest
 
@@ -92,10 +91,9 @@ class EndpointJudge:
     url: str
 
     def __call__(self, answer: Answer) -> float | None:
-        messages = chat_messages([*_TURNS, answer.question])
-        with asking("judge"), connect(self.url) as client:
-            reply = client.chat.completions.create(model=self.model, messages=messages, temperature=0)
-        found = _RATING.search(reply.choices[0].message.content or "")
+        with connect(self.url) as client:
+            choice = complete(client, "judge", self.model, [*_TURNS, answer.question], temperature=0)
+        found = _RATING.search(choice.message.content or "")
         return float(found[1]) if found and float(found[1]) <= 5 else None
 
 

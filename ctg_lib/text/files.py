@@ -1,10 +1,12 @@
 """Reading users' files."""
 
+import codecs
 import csv
 import io
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,8 @@ _LONGEST_CELL = 2**31 - 1  # the most that csv allows on every system
 def _lines(source: str | Path) -> Iterator[str]:
     """Of a UTF-8 file, or of standard input for "-"."""
     try:
-        with io.TextIOWrapper(
-            sys.stdin.buffer if source == "-" else Path(source).open("rb"), "utf-8-sig"
-        ) as file:
-            yield from file
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+            yield from (line.replace("\r\n", "\n") for line in codecs.iterdecode(file, "utf-8-sig"))
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}; check the path") from None
     except UnicodeDecodeError:
@@ -35,7 +35,9 @@ def _rows(path: Path) -> Iterator[tuple[int, Any]]:
     """Each row with its number as an editor or spreadsheet shows it."""
     if path.suffix.lower() == ".csv":
         csv.field_size_limit(_LONGEST_CELL)
-        rows = csv.reader(_lines(path), strict=True)
+        rows = csv.reader(
+            (part for line in _lines(path) for part in io.StringIO(line, newline="")), strict=True
+        )
         header = next(rows, [])
         for number, cells in enumerate(rows, start=2):
             if any(cell.strip() for cell in cells[len(header) :]):

@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -150,6 +151,7 @@ def test_the_key_is_sent_and_never_shown_or_stored(status, tmp_path, monkeypatch
     ("options", "message"),
     [
         ({"server": "localhost:8080"}, "whole address"),
+        ({"server": "http://127.0.0.1:8o80/v1"}, "whole address"),
         ({"server": "http://me:sesame@127.0.0.1/v1"}, "OPENAI_API_KEY"),
         ({"server": "http://127.0.0.1/v1?key=sesame"}, "OPENAI_API_KEY"),
         ({"server": "http://127.0.0.1/v1", "dtype": "int8"}, "its own device"),
@@ -178,3 +180,63 @@ def test_pieces_spell_the_reply_however_its_tokens_are_garbled(tokens):
     *pieces, end = read_pieces(text, reported, is_finished=True)
     assert ("".join(piece.text for piece in pieces), end.text) == (text, None)
     assert all(piece.text in piece.log_probs for piece in [*pieces, end])
+
+
+def test_a_slow_reader_of_a_stream_misses_nothing():
+    text = " ".join(f"w{n}" for n in range(40))
+
+    def reply(body, _):
+        if "walrus" in begun(body):
+            return completion(" five")
+        rest = text[len(begun(body)) :]
+        return completion(rest[:12], "length" if len(rest) > 12 else "stop")
+
+    with mock_endpoint(reply) as (url, _):
+        pieces = Writer(server=url, method="plain").stream("Count.", 40)
+        assert "".join(time.sleep(0.05) or piece for piece in pieces) == text
+
+
+def test_a_fresh_answer_that_opens_with_a_space_is_not_taken_for_a_continuation():
+    with mock_endpoint(lambda *_: completion(" One, two.")) as (url, _), pytest.warns(match="new answer"):
+        assert write(url, "markers", 2).text == "One, two."
+
+
+@pytest.mark.parametrize("text", ["One.\n\nTwo.", "One.\n    two"])
+def test_space_that_a_reply_ended_within_is_kept_whole(text):
+    def reply(body, key):
+        return continuing({"One.": text[4:]})(body, key) if begun(body) else completion("One.\n", "length")
+
+    with mock_endpoint(reply) as (url, _):
+        assert write(url, "plain", 2).text == text
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ((200, {"choices": [{"message": {"content": None, "reasoning": "Hm"}}]}), "thinking off"),
+        (completion("One two and", "content_filter"), "broke off"),
+        ((200, {"error": "no"}), "OpenAI's form"),
+        ((200, "<html>"), "OpenAI's form"),
+    ],
+)
+def test_a_reply_that_is_no_answer_stops_the_run_with_its_cause(reply, cause):
+    with mock_endpoint(lambda *_: reply) as (url, seen), pytest.raises(InputError, match=cause):
+        write(url, "landing", 60)
+    assert len(seen) == 1
+
+
+def test_a_server_that_takes_no_temperature_is_asked_without_one():
+    def reply(body, key):
+        return (400, {}) if "temperature" in body else restarting(body, key)
+
+    with mock_endpoint(reply) as (url, seen), pytest.warns(match="no temperature"):
+        assert write(url, "revise", 3).text == "One two three."
+    assert ["temperature" in body for body in seen] == [True, True, False, False]
+
+
+def test_part_of_a_character_is_not_taken_for_the_end():
+    rivals = [{"token": "", "bytes": [], "logprob": -0.5}, {"token": "<|im_end|>", "logprob": -9}]
+    [piece] = read_pieces(
+        "天", [ChatCompletionTokenLogprob(token="天", logprob=-1, top_logprobs=rivals)], False
+    )
+    assert piece.log_probs == {"天": -1, None: -9}

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from importlib.metadata import version
 from itertools import batched, chain
@@ -55,7 +56,8 @@ def _attributes(doc: Doc, words: list[str], extra: Mapping[str, Attribute]) -> d
 
 def _measure_part(texts: Sequence[str], extra: Mapping[str, Attribute]) -> list[dict[str, float]]:
     """The parser reads line breaks as words, so it gets single spaces. The counter needs them for lists."""
-    with parser().memory_zone():  # or it would remember every word that it has ever seen
+    # The zone forgets its new words, which would break any Doc or matcher that a user's function keeps.
+    with nullcontext() if extra else parser().memory_zone():
         docs = parser().pipe((" ".join(text.split()) for text in texts), batch_size=32)
         return [_attributes(doc, split_words(text), extra) for doc, text in zip(docs, texts, strict=True)]
 
