@@ -1,6 +1,7 @@
 """Feedback, which is ours: at every position, how far the text is from each target."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -12,10 +13,12 @@ _PLAUSIBLE = 0.005  # of the likeliest token's probability
 _RULED_OUT = -1e4  # finite, so that a token remains when the plausible ones are all banned
 
 
-def guide(logits: Tensor, push: Tensor) -> Tensor:
+def guide(logits: Tensor, push: Callable[[Tensor], Tensor]) -> Tensor:
     """Push among plausible tokens only, or a run of question marks becomes a fine way to end sentences."""
-    is_plausible = logits >= logits.amax(dim=-1, keepdim=True) + math.log(_PLAUSIBLE)
-    return logits + push.where(is_plausible, _RULED_OUT)
+    margins = logits - (logits.amax(dim=-1, keepdim=True) + math.log(_PLAUSIBLE))
+    few = (margins.flatten(0, -2).amax(dim=0) >= 0).nonzero()[:, 0]  # plausible in some text
+    own = margins[..., few]
+    return margins.add_(_RULED_OUT).index_copy_(-1, few, own + push(few).where(own >= 0, _RULED_OUT))
 
 
 class Feedback(nn.Module):

@@ -106,8 +106,8 @@ class StyledNetwork(nn.Module):
     ) -> Any:
         """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets.
 
-        `progress` is the tracker's estimates, and the tokens used so far. `guidance`, for writing only,
-        exaggerates the part of the gains that is due to the targets.
+        `progress` is the tracker's estimates, and the tokens used so far. `guidance`, for writing
+        with the whole vocabulary, exaggerates the part of the gains that is due to the targets.
         """
         injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
         embeddings = self.base.get_input_embeddings()(input_ids)
@@ -118,7 +118,10 @@ class StyledNetwork(nn.Module):
             embeddings = embeddings + control
         if self.feedback and progress:
             estimates, used = progress
-            for_input, for_head, gains = self.feedback(values, visible, estimates)
+            masks = torch.stack([visible, torch.zeros_like(visible)] if guidance else [visible])
+            (for_input, *_), (for_head, *_), (gains, *unasked) = self.feedback(
+                values.expand_as(masks), masks, estimates.expand_as(masks)
+            )
             embeddings, at_head = embeddings + for_input, at_head + for_head
         head = self.base.get_output_embeddings()
         inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
@@ -128,9 +131,9 @@ class StyledNetwork(nn.Module):
         if injection == "logits":
             output.logits = output.logits + control[:, kept][..., tokens]
         if self.feedback and progress:
-            output.logits += self.feedback.tracker.tilt(gains[:, kept], used[:, kept], tokens)
+            tilt, used = self.feedback.tracker.tilt, used[:, kept]
+            output.logits += tilt(gains[:, kept], used, tokens)
             if guidance:
-                *_, unasked = self.feedback(values, torch.zeros_like(visible), estimates)
-                push = self.feedback.tracker.tilt((gains - unasked)[:, kept], used[:, kept], tokens)
-                output.logits = guide(output.logits, guidance * push)
+                push = guidance * (gains - unasked[0])[:, kept]
+                output.logits = guide(output.logits, lambda some: tilt(push, used[..., some], some))
         return output

@@ -36,9 +36,11 @@ class SteeredModel(Model):
         progress = None
         if feedback := self.styled.feedback:
             texts = [torch.tensor([prefix.token for prefix in token.lineage()]) for token in tokens]
-            ids, [ends] = pad_sequence(texts, batch_first=True).to(values.device), inputs["position_ids"]
-            estimates = feedback.tracker(ids)[range(len(tokens)), ends]
-            progress = estimates[None], feedback.tracker.used(ids, ends[:, None], slice(None)).transpose(0, 1)
+            # Every text has used the start token, so padding with it adds nothing.
+            ids = pad_sequence(texts, batch_first=True, padding_value=self.styled.start_token)
+            ids, [ends] = ids.to(values.device), inputs["position_ids"]
+            used = visible.new_zeros(len(tokens), len(feedback.tracker.increments)).scatter_(1, ids, True)
+            progress = feedback.tracker(ids)[range(len(tokens)), ends][None], used[None]
         return self.styled.steer(
             control=control,
             values=values,

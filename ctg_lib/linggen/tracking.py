@@ -102,4 +102,7 @@ class Tracker(nn.Module):
         A used token adds nothing to a count of distinct words, so a gain on one can shun repeats.
         """
         gains, increments = gains / self.spread, self.increments[tokens].to(gains.dtype).T
-        return torch.where(used, (gains * ~self.distinct) @ increments, gains @ increments)
+        seen = used.flatten(0, -2).view(torch.uint8).amax(dim=0).nonzero()[:, 0]  # `any` is far slower
+        tilted = gains @ increments
+        tilted[..., seen] -= (gains * self.distinct) @ increments[:, seen] * used[..., seen]
+        return tilted

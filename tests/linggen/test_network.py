@@ -79,8 +79,11 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
 
 
 def test_guidance_reorders_plausible_tokens_and_lifts_no_other():
-    logits = torch.tensor([0.0, -1.0, -20.0])
-    assert guide(logits, torch.tensor([0.0, 2.0, 50.0])).argsort(descending=True).tolist() == [1, 0, 2]
+    logits = torch.tensor([[0.0, -1.0, -20.0, -20.0], [-20.0, -1.0, 0.0, -20.0]])
+    push = torch.tensor([[0.0, 2.0, 50.0, 50.0], [50.0, 0.5, 0.0, 50.0]])
+    guided = guide(logits, lambda tokens: push[:, tokens]).softmax(-1)
+    expected = torch.tensor([[0.0, 1.0, -torch.inf, -torch.inf], [-torch.inf, -0.5, 0.0, -torch.inf]])
+    torch.testing.assert_close(guided, expected.softmax(-1))
 
 
 @pytest.mark.parametrize("reads_targets", [True, False])
