@@ -16,6 +16,7 @@ dependencies:
   - wordfreq >=3.1,<3.2
   - openai >=2,<4
   - rapidfuzz >=3.10,<4
+  - psutil >=6,<9
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
   - filelock >=3.16,<5

@@ -87,6 +87,12 @@ def needs_continuing(method: Method) -> bool:
     return isinstance(method, Landing | Markers | MarkerGen | Implicit | Truncate)
 
 
+def forks_of(method: Method) -> int:
+    """The most rows that one of its texts has in a pass."""
+    landing = method.landing if isinstance(method, MarkerGen) else method
+    return landing.forks if isinstance(landing, Landing) else 1
+
+
 def rewriter(method: Method) -> Method:
     """Stage three, ending as `method` does."""
     match method:

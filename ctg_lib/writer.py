@@ -17,7 +17,7 @@ from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.methods import find_method, needs_continuing, rewriter
+from ctg_lib.methods import find_method, forks_of, needs_continuing, rewriter
 from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.counting import COUNTERS, count
@@ -27,6 +27,7 @@ class _Order(NamedTuple):
     job: Job
     method: Method
     seed: int
+    forks: int
 
 
 class Writer:
@@ -127,7 +128,7 @@ class Writer:
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
-            orders.append(_Order(job, method, own_seed))
+            orders.append(_Order(job, method, own_seed, forks_of(self._method)))
         return orders
 
     def _run(self, orders: Sequence[_Order], progress: bool) -> Iterator[list[Result]]:
@@ -138,8 +139,11 @@ class Writer:
         clocks = {job.model: Clock(job.model.predict) for job in jobs}
         work = [(clocks[o.job.model].predict, _task(o, running, clocks[o.job.model])) for o in orders]
         total, finished, done = sum(job.target.aim for job in jobs), 0, 0
+        fitting = jobs[0].model.texts_that_fit(
+            max(job.held_tokens for job in jobs), max(order.forks for order in orders)
+        )
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
-            for ready in self._source.steps(work, self._batch_size):
+            for ready in self._source.steps(work, min(self._batch_size, fitting)):
                 finished += sum(job.target.aim for job in jobs[done : done + len(ready)])
                 done += len(ready)
                 if progress:
@@ -171,7 +175,7 @@ def write_apart(
 
 
 def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
-    job, method, seed = order
+    job, method, seed, _ = order
     running.append(job)
     draft = yield from clock.charged(method(job), job.usage)
     running.remove(job)

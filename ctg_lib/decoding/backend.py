@@ -1,6 +1,7 @@
 """What a method may ask of a model, whether it runs here or at a server."""
 
 import random
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -43,6 +44,10 @@ class Backend(ABC):
     def after_examples(self, examples: Sequence[str], message: str) -> Context:
         """The prompt for `message` after example turns."""
         return Context.start(self.encode_chat([*examples, message]))
+
+    def texts_that_fit(self, tokens: int, forks: int) -> int:
+        """How many texts of so many tokens and forks the memory here can hold at once."""
+        return sys.maxsize
 
     def draw(
         self, sampler: Sampler, log_probs: np.ndarray, rng: random.Random, banned: Collection[int]

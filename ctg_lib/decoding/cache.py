@@ -9,6 +9,7 @@ import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -110,7 +111,7 @@ class Context:
         """A context that has been read, in a tree of its own: growing it will not slow the original's."""
         prefixes = self.lineage()
         twin = Context.start([prefix.token for prefix in prefixes])
-        _claim_slots(twin)
+        _claim_slots(twin.lineage())
         twin.tree.take(self.tree, [prefix.slot for prefix in prefixes])
         return twin
 
@@ -170,17 +171,23 @@ def can_cache(network: Any) -> bool:
     )
 
 
-def _claim_slots(context: Context) -> list[Context]:
-    """Give slots to the context's unread tokens, and return them in order."""
-    unread: list[Context] = []
-    prefix: Context | None = context
-    while prefix and prefix.slot is None:
-        unread.append(prefix)
-        prefix = prefix.parent
-    for token in reversed(unread):
-        token.slot = token.tree.claim_slot(token.length - 1)
-        token.visible = (token.parent.visible if token.parent else 0) | 1 << token.slot
-    return unread[::-1]
+def to_read(contexts: Iterable[Context]) -> list[Context]:
+    """The tokens that stand between the cache and these contexts' logits, by tree, and parents first."""
+    by_tree: dict[Tree, dict[Context, None]] = {}
+    for context in contexts:
+        # Logits are not kept, so a context that was rewound to reads its last token again.
+        tokens, known = [context], by_tree.setdefault(context.tree, {})
+        while (parent := tokens[-1].parent) and parent.slot is None and parent not in known:
+            tokens.append(parent)
+        known.update(dict.fromkeys(reversed(tokens)))
+    return [token for tokens in by_tree.values() for token in tokens]
+
+
+def _claim_slots(tokens: Iterable[Context]) -> None:
+    for token in tokens:
+        if token.slot is None:
+            token.slot = token.tree.claim_slot(token.length - 1)
+            token.visible = (token.parent.visible if token.parent else 0) | 1 << token.slot
 
 
 def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
@@ -190,23 +197,14 @@ def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
     return torch.where(torch.from_numpy(visible).bool(), 0.0, -torch.inf)
 
 
-def pack(
-    contexts: Sequence[Context], device: torch.device, dtype: torch.dtype
-) -> tuple[list[Context], dict[str, Any]]:
-    """The tokens not yet read, and the arguments that make a network give logits for `contexts` from them."""
-    by_tree: dict[Tree, dict[Context, None]] = {}
-    for context in contexts:
-        # Logits are not kept, so a context that was rewound to reads its last token again.
-        by_tree.setdefault(context.tree, {}).update(dict.fromkeys(_claim_slots(context) or [context]))
-    packed: list[Context] = []
-    spans = []
-    for tree, tokens in by_tree.items():
-        place = slice(len(packed), len(packed) + len(tokens))
-        slots = torch.tensor([token.slot for token in tokens], device=device)
-        spans.append(_Span(tree, place, slots, _mask(tokens, len(tree.positions)).to(device, dtype)))
-        packed += tokens
-    index = {token: i for i, token in enumerate(packed)}
-    return packed, {
-        "token_trees": spans,
-        "logits_to_keep": torch.tensor([index[context] for context in contexts], device=device),
-    }
+def pack(tokens: Sequence[Context], device: torch.device, dtype: torch.dtype) -> list[_Span]:
+    """The argument `token_trees` that makes a network read a stretch of `to_read` into the cache."""
+    _claim_slots(tokens)
+    spans, start = [], 0
+    for tree, group in groupby(tokens, key=lambda token: token.tree):
+        own = list(group)
+        slots = torch.tensor([token.slot for token in own], device=device)
+        mask = _mask(own, len(tree.positions)).to(device, dtype)
+        spans.append(_Span(tree, slice(start, start + len(own)), slots, mask))
+        start += len(own)
+    return spans

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -47,9 +48,17 @@ class Job:
     settled: str = ""  # the start of the final text, which the method will not take back
     stages: list[Stage] = field(default_factory=list)
 
+    @cached_property
+    def _prompt_tokens(self) -> int:
+        return len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
+
+    @property
+    def held_tokens(self) -> int:
+        """About the most that a method keeps in the cache, without forks: a draft and its rewrite."""
+        return self._prompt_tokens + 2 * self.token_ceiling
+
     def check_fits(self) -> None:
-        prompt_tokens = len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
-        room = math.floor((self.model.window - prompt_tokens) / TOKENS_PER_WORD)
+        room = math.floor((self.model.window - self._prompt_tokens) / TOKENS_PER_WORD)
         if self.target.aim > room:
             raise InputError(
                 f"this prompt leaves room for about {max(room, 0):,} words in the model's context window of "
@@ -69,7 +78,7 @@ class Job:
 
     def begin(self, message: str, screen: Screen | None = None) -> Draft:
         """An empty answer to `message`."""
-        return self.answer(self.ask([message]), screen)
+        return self.begin_after((), message, screen)
 
     def begin_after(self, examples: Sequence[str], message: str, screen: Screen | None = None) -> Draft:
         """As `begin`, after example turns."""

@@ -1,9 +1,11 @@
 """A Hugging Face causal model and its tokenizer, as the token loop sees them."""
 
+import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,14 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
-from ctg_lib.decoding import cache, int8
+from ctg_lib.decoding import cache, int8, memory
 from ctg_lib.decoding.backend import Backend, chat_messages
 from ctg_lib.decoding.cache import Context
 from ctg_lib.errors import InputError, check_choice
 
 DTYPES = ("auto", "int8", "float32", "bfloat16", "float16")
-_OPENINGS_KEPT = 2
+_OPENINGS_KEPT = 3
+_CPU_PASS, _GPU_PASS = 512, 4096  # tokens
 
 
 def choose_device(name: str) -> torch.device:
@@ -81,14 +84,25 @@ class Model(Backend):
     @torch.inference_mode()
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
         """Log-probabilities of the next token, (contexts, vocabulary)."""
-        rows = {context: row for row, context in enumerate(dict.fromkeys(contexts))}
-        if self.cached:
-            tokens, options = cache.pack(list(rows), self.network.device, self.network.dtype)
-            logits = self._logits(tokens, **options)
-        else:  # a full pass for each context: slow, but right for any architecture
-            logits = torch.stack([self._logits(context.lineage())[-1].clone() for context in rows])
-        log_probs = logits.float().log_softmax(dim=-1).cpu().numpy()
-        return log_probs if len(rows) == len(contexts) else log_probs[[rows[context] for context in contexts]]
+        rows: dict[Context, np.ndarray] = {}
+        for read, logits in self._passes(dict.fromkeys(contexts).keys()):
+            rows.update(zip(read, logits.float().log_softmax(dim=-1).cpu().numpy(), strict=True))
+        return np.stack([rows[context] for context in contexts])
+
+    def _passes(self, asked: Collection[Context]) -> Iterator[tuple[list[Context], torch.Tensor]]:
+        """Contexts with their logits. A pass is bounded, however long the prompts or many the forks."""
+        if not self.cached:  # a full pass for each context: slow, but right for any architecture
+            yield from (([context], self._logits(context.lineage())[-1:]) for context in asked)
+            return
+        device = self.network.device
+        for tokens in batched(cache.to_read(asked), _CPU_PASS if device.type == "cpu" else _GPU_PASS):
+            kept = [place for place, token in enumerate(tokens) if token in asked] or [0]
+            spans = cache.pack(tokens, device, self.network.dtype)
+            logits = self._logits(tokens, token_trees=spans, logits_to_keep=torch.tensor(kept, device=device))
+            yield [tokens[place] for place in kept], logits
+
+    def texts_that_fit(self, tokens: int, forks: int) -> int:
+        return memory.texts_that_fit(self.network, tokens, forks) if self.cached else sys.maxsize
 
     def _logits(self, tokens: Sequence[Context], **options: Any) -> torch.Tensor:
         ids, positions = torch.tensor(
@@ -103,16 +117,15 @@ class Model(Backend):
         return self.network(**inputs)
 
     def after_examples(self, examples: Sequence[str], message: str) -> Context:
-        """The examples are read once, for all who ask."""
+        """The chat template's preamble and the examples are read once, for all who ask."""
         tokens = self.encode_chat([*examples, message])
         opening = tuple(self.encode_chat([*examples, ""]))
         if not self.cached or max(len(tokens), len(opening)) > self.window:
             return Context.start(tokens)
-        if opening not in self._openings:
-            context = Context.start(opening)
-            self.predict([context])
-            self._openings = dict([*self._openings.items(), (opening, context)][-_OPENINGS_KEPT:])
-        return self._openings[opening].copy().branch_to(tokens)
+        if not (context := self._openings.pop(opening, None)):
+            self.predict([context := Context.start(opening)])
+        self._openings = dict([*self._openings.items(), (opening, context)][-_OPENINGS_KEPT:])
+        return context.copy().branch_to(tokens)
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, verbose=False)

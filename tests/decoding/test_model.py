@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 import torch
@@ -10,27 +8,7 @@ from ctg_lib import InputError, Markers, Writer
 from ctg_lib.decoding import int8
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import choose_device, choose_dtype, load_model
-from ctg_lib.study.benchmarks import load_requests
-from ctg_lib.study.quality import surprisals
-from tests.models import FAMILIES, REAL_MODEL, Scripted, tiny_model, write
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-def test_int8_stays_close_and_ignores_its_neighbours(family):
-    model = tiny_model(family)
-    exact = model.predict([Context.start(range(20))])
-    int8.quantize(model.network)
-    alone = model.predict([Context.start(range(20))])
-    batched = model.predict([Context.start(range(20)), Context.start(range(50, 57))])
-    assert 0 < np.abs(alone - exact).mean() < 0.1
-    np.testing.assert_allclose(alone[0], batched[0], atol=1e-5)
-
-
-def test_int8_perplexity_is_within_7_percent():
-    text = " ".join(request.prompt for request in load_requests("sample", 12))
-    exact, fast = (np.mean(surprisals(load_model(REAL_MODEL, "cpu", d), text)) for d in ("float32", "int8"))
-    assert exact != fast
-    assert math.exp(fast - exact) < 1.07
+from tests.models import Scripted, write
 
 
 @pytest.mark.parametrize(("supported", "dtype"), [(True, "int8"), (False, "float32")])

@@ -1,0 +1,53 @@
+"""PyTorch's int8 matrix products. Which one is fast depends on the processor."""
+
+import warnings
+
+import torch
+from torch import Tensor
+
+
+def round_rows(matrix: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:
+    """Whole numbers within ±`levels`, in place of the matrix, and the scale of each row."""
+    scale = matrix.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12).div_(levels)
+    return matrix.div_(scale).round_(), scale
+
+
+class Vnni:
+    """oneDNN's product. Without AVX-512 VNNI it falls back to a loop that is slower than float32."""
+
+    def __init__(self, weight: Tensor) -> None:
+        codes, scale = round_rows(weight)
+        self._codes, self._scale = codes.to(torch.int8).T.contiguous(), scale.T  # (in, out), (1, out)
+
+    def __call__(self, codes: Tensor, scale: Tensor) -> Tensor:
+        return (torch._int_mm(codes.to(torch.int8), self._codes) * scale).mul_(self._scale)
+
+
+class Avx2:
+    """FBGEMM's product. AVX2 adds pairs of products in 16 bits, so weights keep to 7 lest a pair overflow."""
+
+    def __init__(self, weight: Tensor) -> None:
+        codes, scale = round_rows(weight, levels=63)
+        zeros = torch.zeros(len(codes), dtype=torch.long)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*deprecated")  # `fastest` sees to the day when they are gone
+            tensor = torch._make_per_channel_quantized_tensor(codes.to(torch.int8), scale[:, 0], zeros, 0)
+        self._weight = torch.ops.quantized.linear_prepack(tensor, None)
+        self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+
+    def __call__(self, codes: Tensor, scale: Tensor) -> Tensor:
+        return self._product(codes, 1.0, 128, self._weight).mul_(scale)
+
+
+type Kernel = type[Vnni] | type[Avx2]
+
+
+def fastest() -> Kernel | None:
+    """None where float32 wins."""
+    features = torch.cpu.get_capabilities()
+    if features.get("avx512_vnni") and torch.backends.mkldnn.is_available():
+        return Vnni
+    has_fbgemm = hasattr(torch, "_make_per_channel_quantized_tensor") and (
+        torch.backends.quantized.engine in ("x86", "fbgemm")
+    )
+    return Avx2 if features.get("avx2") and has_fbgemm else None

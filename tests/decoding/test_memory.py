@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from ctg_lib import Landing, MarkerGen, Writer
+from ctg_lib.decoding import memory
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import Model
+from ctg_lib.methods import forks_of
+from tests.models import FAMILIES, tiny_model
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    seen, read = [], Model.read
+    monkeypatch.setattr(
+        Model, "read", lambda self, tokens, **inputs: seen.append(tokens) or read(self, tokens, **inputs)
+    )
+    return seen
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_estimate_for_a_token_is_what_the_cache_takes(family):
+    model, context = tiny_model(family), Context.start(range(9))
+    model.predict([context])
+    held = sum(part[:, :, 0].nbytes for pair in context.tree._buffers.values() for part in pair)
+    assert memory.bytes_a_token(model.network) == held
+
+
+@pytest.mark.parametrize("family", ["llama", "mistral", "gpt2"])
+def test_a_bounded_pass_changes_no_prediction_and_reads_nothing_twice(family, passes, monkeypatch):
+    def contexts():
+        prompt = Context.start(range(30))
+        forks = [prompt.extend([fork, 7]) for fork in range(12)]
+        return [forks[0], Context.start([5, 6]), *forks, prompt, prompt.parent]
+
+    model = tiny_model(family)
+    whole = model.predict(contexts())
+    monkeypatch.setattr("ctg_lib.decoding.model._CPU_PASS", 8)
+    np.testing.assert_allclose(model.predict(contexts()), whole, atol=1e-4)
+    assert list(map(len, passes)) == [56, *[8] * 7]
+
+
+def test_scarce_memory_shrinks_the_batch_and_changes_no_text(tiny_folder, passes, monkeypatch):
+    def write(free):
+        monkeypatch.setattr(memory, "free_bytes", lambda _: free)
+        passes.clear()
+        writer = Writer(tiny_folder, method="truncate", device="cpu", dtype="float32")
+        texts = [result.text for result in writer.write_many([("Hi", 2)] * 4)]
+        return texts, max(len({token.tree for token in tokens}) for tokens in passes)
+
+    (texts, at_once), (same, fewer) = write(2**40), write(1)
+    assert (same, at_once, fewer) == (texts, 4, 1)
+
+
+def test_forks_count_against_memory(monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda _: 2**24)
+    methods = MarkerGen(), Landing(), MarkerGen(landing=Landing(forks=256))
+    unforked, usual, many = (tiny_model().texts_that_fit(500, forks_of(method)) for method in methods)
+    assert unforked > usual > many
