@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
 from ctg_lib.decoding import int8_kernels
-from ctg_lib.decoding.int8_kernels import Kernel, round_rows
+from ctg_lib.decoding.int8_kernels import Kernel
 
 _FEWEST_BLOCKS = 16
 _SAME_INPUT = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
@@ -53,7 +53,7 @@ class Int8Linear(nn.Module):
         self.bias = None if bias is None else bias.detach().float()
 
     def forward(self, x: Tensor) -> Tensor:
-        y = self.product(*round_rows(_rotate(x)))
+        y = self.product(_rotate(x))
         if self.bias is not None:
             y += self.bias
         return y.view(*x.shape[:-1], -1)

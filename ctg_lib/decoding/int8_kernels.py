@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 
-def round_rows(matrix: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:
+def _round_rows(matrix: Tensor, levels: int) -> tuple[Tensor, Tensor]:
     """Whole numbers within ±`levels`, in place of the matrix, and the scale of each row."""
     scale = matrix.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12).div_(levels)
     return matrix.div_(scale).round_(), scale
@@ -15,19 +15,24 @@ def round_rows(matrix: Tensor, levels: int = 127) -> tuple[Tensor, Tensor]:
 class Vnni:
     """oneDNN's product. Without AVX-512 VNNI it falls back to a loop that is slower than float32."""
 
+    levels = 127
+
     def __init__(self, weight: Tensor) -> None:
-        codes, scale = round_rows(weight)
+        codes, scale = _round_rows(weight, self.levels)
         self._codes, self._scale = codes.to(torch.int8).T.contiguous(), scale.T  # (in, out), (1, out)
 
-    def __call__(self, codes: Tensor, scale: Tensor) -> Tensor:
+    def __call__(self, x: Tensor) -> Tensor:
+        codes, scale = _round_rows(x, self.levels)
         return (torch._int_mm(codes.to(torch.int8), self._codes) * scale).mul_(self._scale)
 
 
 class Avx2:
-    """FBGEMM's product. AVX2 adds pairs of products in 16 bits, so weights keep to 7 lest a pair overflow."""
+    """FBGEMM's product. Activations are shifted to start at zero, and two products must sum in 16 bits."""
+
+    levels = 90  # 2 * 180 * 90 is just under 2**15
 
     def __init__(self, weight: Tensor) -> None:
-        codes, scale = round_rows(weight, levels=63)
+        codes, scale = _round_rows(weight, self.levels)
         zeros = torch.zeros(len(codes), dtype=torch.long)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*deprecated")  # `fastest` sees to the day when they are gone
@@ -35,8 +40,9 @@ class Avx2:
         self._weight = torch.ops.quantized.linear_prepack(tensor, None)
         self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
 
-    def __call__(self, codes: Tensor, scale: Tensor) -> Tensor:
-        return self._product(codes, 1.0, 128, self._weight).mul_(scale)
+    def __call__(self, x: Tensor) -> Tensor:
+        codes, scale = _round_rows(x, self.levels)
+        return self._product(codes, 1.0, self.levels, self._weight).mul_(scale)
 
 
 type Kernel = type[Vnni] | type[Avx2]
