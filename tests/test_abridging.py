@@ -1,5 +1,3 @@
-import os
-
 import pandas as pd
 import pytest
 
@@ -50,10 +48,15 @@ def test_an_abridged_record_gives_the_same_table_and_is_not_rated_again(tiny_fol
         score_files([str(path)])
 
 
-@pytest.mark.skipif(not os.environ.get("CTG_DATA_DIR"), reason="needs the benchmarks' files")
 def test_the_books_records_quote_no_benchmark():
     items = [
         item for path in RECORDED.rglob("*.jsonl") for item in read_record(path).items if "target" in item
     ]
     assert len(items) > 1000
-    assert [item["id"] for item in items if abridged(item, source_of(item["id"])) != item] == []
+    try:
+        sources = [source_of(item["id"]) for item in items]
+    except InputError:
+        pytest.skip("needs the benchmarks' files")
+    assert [
+        new["id"] for new, old in zip(map(abridged, items, sources), items, strict=True) if new != old
+    ] == []

@@ -6,7 +6,7 @@ from tests.models import REAL_MODEL, Scripted
 
 
 def scripted_writer(monkeypatch, script, **options):
-    monkeypatch.setattr("ctg_lib.writer.load_model", lambda *_: Scripted(script))
+    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: Scripted(script))
     return Writer(**options)
 
 

@@ -17,8 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 _START_SECONDS = 120
 
 
-def write_gguf(model: str, path: Path) -> None:
-    """In Q8_0."""
+def write_gguf(model: str, path: Path, precision: str = "Q8_0") -> None:
     network = AutoModelForCausalLM.from_pretrained(model, dtype="float32")
     config, file = network.config, gguf.GGUFWriter(path, "llama")
     file.add_context_length(config.max_position_embeddings)
@@ -34,7 +33,7 @@ def write_gguf(model: str, path: Path) -> None:
     for name, weight in network.named_parameters():
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             weight = _interleaved(weight, config.head_dim)
-        kind = gguf.GGMLQuantizationType.Q8_0 if weight.ndim == 2 else gguf.GGMLQuantizationType.F32
+        kind = gguf.GGMLQuantizationType[precision if weight.ndim == 2 else "F32"]
         codes = gguf.quantize(weight.detach().numpy(), kind)
         file.add_tensor(str(names.get_name(name, try_suffixes=[".weight"])), codes, raw_dtype=kind)
     file.write_header_to_file()

@@ -28,7 +28,7 @@ def test_implicit_chooses_by_length_where_planned_takes_the_first():
         def predict(self, contexts):
             for context in contexts:
                 if self.decode([context.token]) == "<answer>":
-                    self._to_come.pop(context, None)
+                    self._to_come.clear()
             return super().predict(contexts)
 
     def model():

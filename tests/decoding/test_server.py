@@ -7,6 +7,7 @@ import pytest
 
 from ctg_lib import Landing, MarkerGen, Markers, Writer, count
 from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.model import load_model
 from ctg_lib.decoding.server import Server
 from ctg_lib.study.diagnosis import diagnose, short_examples
 from ctg_lib.study.error_analysis import Diagnosis
@@ -24,17 +25,19 @@ def url(tmp_path_factory):
         yield address
 
 
-def test_the_served_model_predicts_as_the_local_one_does(url, real_model):
-    served, question = Server(url, "small").model_for(0), ["What is the capital of France?"]
+def test_the_served_model_predicts_as_the_local_one_does(tmp_path):
+    write_gguf(REAL_MODEL, tmp_path / "exact.gguf", "F32")  # rounding moves a probability by a tenth or more
+    exact, question = load_model(REAL_MODEL, "cpu", "float32"), ["What is the capital of France?"]
 
     def likeliest(model, text):
         [row] = model.predict([Context.start(model.encode_chat(question) + model.encode(text))])
         return model.decode([token := int(row.argmax())]), np.exp(row[token]), model.stop_probability(row)
 
-    for text in ("The capital of France is", "The capital of France is Paris."):
-        theirs, ours = likeliest(served, text), likeliest(real_model, text)
-        assert theirs[1:] == pytest.approx(ours[1:], abs=0.15)
-    assert likeliest(served, "The capital of France is")[0] == " Paris"
+    with serving(tmp_path / "exact.gguf", "--threads", "1") as address:
+        served = Server(address, "small").model_for(0)
+        for text in ("The capital of France is", "The capital of France is Paris."):
+            assert likeliest(served, text)[1:] == pytest.approx(likeliest(exact, text)[1:], abs=0.02)
+        assert likeliest(served, "The capital of France is")[0] == " Paris"
 
 
 def test_markers_are_true_and_stay_out_of_the_text(url):

@@ -39,8 +39,7 @@ def miscounter(turns):
 
 def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
     model = Scripted(miscounter)
-    for module in ("ctg_lib.writer", "ctg_lib.study.diagnosis"):
-        monkeypatch.setattr(f"{module}.load_model", lambda *_: model)
+    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: model)
     model.window = 10_000
     examples = [Example(Request("Go.", 20, id), TEXT) for id in "ab"]
     for some in (examples[:1], examples):
