@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ctg_lib.errors import InputError
-    from ctg_lib.linggen.generation import LingGen, Styled
+    from ctg_lib.linggen.choosing import Styled
+    from ctg_lib.linggen.generation import LingGen
     from ctg_lib.markergen.landing import Landing
     from ctg_lib.markergen.markers import Markers
     from ctg_lib.markergen.stages import MarkerGen
@@ -39,7 +40,7 @@ _HOMES = {
     "Markers": "markergen.markers",
     "Request": "request",
     "Result": "result",
-    "Styled": "linggen.generation",
+    "Styled": "linggen.choosing",
     "Writer": "writer",
     "count": "text.counting",
     "measure": "text.attributes.extractor",

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,24 @@ import torch
 from torch import Tensor
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.settings import Architecture
 
 IGNORED = -100
 _BATCHES_IN_A_BUCKET = 50
+
+
+class _Reader(Protocol):
+    architecture: Architecture
+    scaler: Scaler
+
+    @property
+    def start_token(self) -> int: ...
+
+    @property
+    def end_token(self) -> int: ...
+
+    def encode_text(self, text: str) -> list[int]: ...
 
 
 @dataclass(frozen=True)
@@ -22,7 +37,7 @@ class Examples:
     values: np.ndarray  # (texts, attributes), as z-scores
 
     @classmethod
-    def prepare(cls, network: StyledNetwork, rows: pd.DataFrame) -> "Examples":
+    def prepare(cls, network: _Reader, rows: pd.DataFrame) -> "Examples":
         """Texts over the token limit are left out, since a cut text no longer has its measured attributes."""
         tokens = [network.encode_text(text) for text in rows.text]
         fits = [place for place, text in enumerate(tokens) if len(text) <= network.architecture.max_tokens]

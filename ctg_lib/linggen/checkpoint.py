@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from ctg_lib.errors import InputError
+from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Architecture
@@ -31,7 +32,7 @@ def weights_digest(folder: Path) -> str:
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
 
 
-def save_checkpoint(network: StyledNetwork, folder: Path, training: Mapping[str, Any]) -> None:
+def save_checkpoint(network: Adapted, folder: Path, training: Mapping[str, Any]) -> None:
     """The description is written last, so a folder that has one is whole."""
     description = {
         "format": FORMAT,
@@ -65,12 +66,16 @@ def read_curve(folder: Path) -> pd.DataFrame:
 
 
 def load_checkpoint(folder: str | Path) -> StyledNetwork:
+    return load_adapted(StyledNetwork, folder)
+
+
+def load_adapted[T: Adapted](kind: type[T], folder: str | Path) -> T:
     description = read_description(Path(folder))
     try:
         weights = load_file(Path(folder, WEIGHTS))
     except (OSError, SafetensorError):
         raise InputError(f"{folder} has no readable {WEIGHTS}: copy the whole folder again") from None
-    network = StyledNetwork(Architecture(**description["architecture"]), Scaler(**description["scaler"]))
+    network = kind(Architecture(**description["architecture"]), Scaler(**description["scaler"]))
     network.start_token = description["start_token"]
     expected = {name: tensor.shape for name, tensor in network.learnt_state().items()}
     if {name: tensor.shape for name, tensor in weights.items()} != expected:

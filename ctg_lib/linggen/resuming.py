@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.storage import write_whole
 
 FILE, VERSION = "unfinished.safetensors", 1
@@ -35,13 +35,13 @@ class Progress:
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    def add_point(self, network: StyledNetwork, training_loss: float, validation_loss: float) -> None:
+    def add_point(self, network: Adapted, training_loss: float, validation_loss: float) -> None:
         if validation_loss < min((point["validation_loss"] for point in self.curve), default=math.inf):
             self.best = {name: tensor.to("cpu", copy=True) for name, tensor in network.learnt_state().items()}
         losses = {"training_loss": training_loss, "validation_loss": validation_loss}
         self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), **losses})
 
-    def save(self, folder: Path, network: StyledNetwork, optimizer: torch.optim.Optimizer) -> None:
+    def save(self, folder: Path, network: Adapted, optimizer: torch.optim.Optimizer) -> None:
         groups = {"now": network.learnt_state(), "best": self.best, **optimizer.state_dict()["state"]}
         tensors = {
             f"{group}/{name}": tensor for group, part in groups.items() for name, tensor in part.items()
@@ -51,7 +51,7 @@ class Progress:
 
     @classmethod
     def resume(
-        cls, folder: Path, run: dict[str, Any], network: StyledNetwork, optimizer: torch.optim.Optimizer
+        cls, folder: Path, run: dict[str, Any], network: Adapted, optimizer: torch.optim.Optimizer
     ) -> "Progress":
         """Put the network and optimizer back as they were last saved, if they were."""
         if not (folder / FILE).exists():

@@ -1,12 +1,15 @@
 """The training set's statistics, which turn raw units into z-scores."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ctg_lib.errors import InputError
+
+_REACH = 0.25  # how far past the training range a target is followed, as a share of that range
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,24 @@ class Scaler:
         """(rows, attributes) in the scaler's order, with NaN for whatever the frame lacks."""
         return (attributes.reindex(columns=self.names).to_numpy(float) - self.mean) / self.deviation
 
+    def within_reach(self, targets: Mapping[str, float]) -> pd.DataFrame:
+        """A row of the targets, with those far outside the training range drawn in."""
+        low, high = np.array([self.low, self.high])
+        values = np.array([targets.get(name, np.nan) for name in self.names], dtype=float)
+        margin = _REACH * (high - low)
+        # Asked for no sentences, or a negative reading time, the model would write nothing.
+        floor = np.maximum(low - margin, np.where(low < 0, -np.inf, np.minimum(low, 1)))
+        return pd.DataFrame([values.clip(floor, high + margin)], columns=self.names)
+
+    @property
+    def shrinkage(self) -> np.ndarray:
+        """What turns a z-score into one in which a count is scaled by at least 1."""
+        return np.where(self.is_count, np.minimum(self.deviation, 1), 1)
+
     def squared_errors(self, targets: pd.DataFrame, achieved: pd.DataFrame, floor: bool = True) -> np.ndarray:
         """NaN where there is no target. With `floor`, a count is scaled by at least 1.
 
         Without it, this is the paper's measure, in which one stray law entity can outweigh all else.
         """
         errors = self.z_scores(achieved) - self.z_scores(targets)
-        shrink = np.where(self.is_count, np.minimum(self.deviation, 1), 1) if floor else 1
-        return (errors * shrink) ** 2
+        return (errors * (self.shrinkage if floor else 1)) ** 2

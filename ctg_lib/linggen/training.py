@@ -17,6 +17,7 @@ from tqdm.auto import tqdm
 
 from ctg_lib.errors import InputError
 from ctg_lib.linggen import checkpoint, resuming
+from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.preparation import fit_tracker, token_weights
@@ -30,6 +31,10 @@ _WARM_UP_STEPS = 30
 _VALIDATION_TEXTS = 256
 
 
+def data_digest(*splits: pd.DataFrame) -> str:
+    return hashlib.sha256("".join(split.to_csv(index=False) for split in splits).encode()).hexdigest()[:16]
+
+
 def train(
     training: pd.DataFrame,
     validation: pd.DataFrame,
@@ -39,6 +44,7 @@ def train(
     mixed_precision: bool = False,
     gradient_checkpointing: bool = False,
     progress: bool = True,
+    kind: type[Adapted] = StyledNetwork,
 ) -> pd.DataFrame:
     """Train, or resume, into `folder`, and return the learning curve. The best validation step is kept.
 
@@ -46,16 +52,13 @@ def train(
     `mixed_precision` is bfloat16, on a GPU or on a CPU that has it.
     """
     folder = Path(folder)
-    digest = hashlib.sha256(
-        (training.to_csv(index=False) + validation.to_csv(index=False)).encode()
-    ).hexdigest()
     run = {
         "settings": asdict(recipe),
-        "data": digest[:16],
+        "data": data_digest(training, validation),
         "precision": "mixed" if mixed_precision else "full",
     }
     if not (folder / checkpoint.DESCRIPTION).exists():
-        trainer = _Trainer(training, validation, recipe, mixed_precision, gradient_checkpointing)
+        trainer = _Trainer(kind, training, validation, recipe, mixed_precision, gradient_checkpointing)
         trainer.fit(folder, run, progress)
     resuming.check_same_run(folder, checkpoint.read_description(folder)["training"], run)
     return checkpoint.read_curve(folder)
@@ -64,6 +67,7 @@ def train(
 class _Trainer:
     def __init__(
         self,
+        kind: type[Adapted],
         training: pd.DataFrame,
         validation: pd.DataFrame,
         recipe: Recipe,
@@ -72,7 +76,7 @@ class _Trainer:
     ) -> None:
         self.recipe, self.mixed, self.accelerator = recipe, mixed, Accelerator()
         torch.manual_seed(recipe.seed)
-        self.network = StyledNetwork(recipe.architecture, Scaler.fit(training.drop(columns="text")))
+        self.network = kind(recipe.architecture, Scaler.fit(training.drop(columns="text")))
         self.training = Examples.prepare(self.network, training)
         self.validation = Examples.prepare(self.network, validation.head(_VALIDATION_TEXTS))
         self.network.base.set_attn_implementation("eager")  # on texts this short, the fastest

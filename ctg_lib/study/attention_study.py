@@ -11,7 +11,8 @@ import pandas as pd
 
 from ctg_lib.decoding.model import load_model
 from ctg_lib.linggen.checkpoint import load_checkpoint, locate
-from ctg_lib.linggen.generation import LingGen, Styled
+from ctg_lib.linggen.choosing import Styled
+from ctg_lib.linggen.generation import LingGen
 from ctg_lib.linggen.steering import SteeredModel
 from ctg_lib.markergen.markers import Markers
 from ctg_lib.markergen.prompts import plain_message

@@ -103,6 +103,12 @@ def train_linggen(
         if not all(isinstance(document, str) for document in documents):
             raise InputError("a text is not a string: drop empty cells or convert them")
         corpus = _measured(split_texts(_cut(documents)), extra)
-    options = {"mixed_precision": mixed_precision, "gradient_checkpointing": gradient_checkpointing}
-    train(split_of(corpus, "train"), split_of(corpus, "validation"), folder, recipe, **options)
+    splits = split_of(corpus, "train"), split_of(corpus, "validation")
+    train(
+        *splits,
+        folder,
+        recipe,
+        mixed_precision=mixed_precision,
+        gradient_checkpointing=gradient_checkpointing,
+    )
     return LingGen.from_pretrained(Path(folder), extra=extra)

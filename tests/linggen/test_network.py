@@ -7,9 +7,9 @@ from ctg_lib import InputError
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.encoder import AttributeEncoder
 from ctg_lib.linggen.feedback import guide
-from ctg_lib.linggen.generation import echoes
 from ctg_lib.linggen.network import StyledNetwork
 from ctg_lib.linggen.requests import check_targets
+from ctg_lib.linggen.sampling import echoes
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import INJECTIONS, Architecture
 from ctg_lib.linggen.steering import SteeredModel

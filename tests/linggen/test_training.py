@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 from ctg_lib import InputError, LingGen, count
-from ctg_lib.linggen import generation, resuming, training
+from ctg_lib.linggen import resuming, sampling, training
 from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
 from ctg_lib.linggen.masking import Masking
 from ctg_lib.linggen.settings import Architecture, Recipe
@@ -33,7 +33,7 @@ def trained(bases, toy_corpus, tmp_path_factory):
 
 
 def test_length_and_an_added_attribute_are_controlled(trained, monkeypatch):
-    monkeypatch.setattr(generation, "echoes", lambda _: set())  # the toy texts are nothing but repeats
+    monkeypatch.setattr(sampling, "echoes", lambda _: set())  # the toy texts are nothing but repeats
     requests = [{"total_words": n, "uses_b": b} for n in (2, 4, 7) for b in (0, 1)]
     results = list(LingGen.from_pretrained(trained).generate_each(requests, candidates=1, temperature=0))
     assert [result.text for result in results] == [

@@ -1,0 +1,66 @@
+"""Sampling one short text, under the same rules for LingGen and all its rivals."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.sampler import Sampler
+
+_LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
+
+type Adjust = Callable[[list[int], np.ndarray], np.ndarray]  # the tokens so far, and the next one's scores
+
+
+class Sample(NamedTuple):
+    text: str
+    ending: str = "model"  # or "limit", if it ran out of tokens
+    tokens: Sequence[int] = ()
+
+
+def echoes(tokens: list[int]) -> set[int]:
+    """The next tokens that would repeat a run of more than `_LONGEST_ECHO`."""
+    last = tokens[-_LONGEST_ECHO:]
+    return {tokens[i] for i in range(_LONGEST_ECHO, len(tokens)) if tokens[i - _LONGEST_ECHO : i] == last}
+
+
+class Rules:
+    """A text ends at the end token, at the character `closer` if there is one, or after `limit` tokens."""
+
+    def __init__(self, model: Model, limit: int, closer: str = "") -> None:
+        self.model, self.limit, self._closer = model, limit, closer
+        self.stops = {model.tokenizer.eos_token_id}
+        if closer:
+            pieces = model.tokenizer.batch_decode([[token] for token in range(len(model.tokenizer))])
+            self.stops |= {token for token, piece in enumerate(pieces) if closer in piece}
+
+    def banned(self, tokens: list[int]) -> set[int]:
+        special = self.model.special_tokens
+        return (special - self.stops) | echoes(tokens) if tokens else special | self.stops
+
+    def sample(
+        self, context: Context, sampler: Sampler, rng: random.Random, adjust: Adjust | None = None
+    ) -> Task[Sample]:
+        tokens: list[int] = []
+        while len(tokens) <= self.limit:
+            [scores], banned = (yield [context]), list(self.banned(tokens))
+            if adjust:
+                scores = scores.copy()
+                scores[banned] = -np.inf
+                scores = adjust(tokens, scores)
+            token = sampler.draw(scores, rng, banned)
+            if token in self.stops:
+                return Sample(self._text(tokens, token), "model", tokens)
+            tokens.append(token)
+            context = Context(token, context)
+        return Sample(self.model.decode(tokens).strip(), "limit", tokens)
+
+    def _text(self, tokens: list[int], stop: int) -> str:
+        """A closer's token may begin with the full stop."""
+        if stop in self.model.special_tokens or not self._closer:
+            return self.model.decode(tokens).strip()
+        return self.model.decode([*tokens, stop]).partition(self._closer)[0].strip()
