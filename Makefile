@@ -3,7 +3,7 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda |
 ENV := .conda
 RUN := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 
-.PHONY: book test lint env
+.PHONY: book test lint bench env
 
 book: env
 	$(RUN) python tools/build_book.py
@@ -15,6 +15,9 @@ lint: env
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+
+bench: env
+	$(RUN) python -m tools.speed
 
 env: $(ENV)/.installed
 

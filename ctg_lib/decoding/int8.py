@@ -64,7 +64,9 @@ class _Fused:
 
     def __init__(self, layers: Sequence[nn.Linear], kernel: Kernel) -> None:
         self._widths = [layer.out_features for layer in layers]
-        biases = [torch.zeros(each.out_features) if each.bias is None else each.bias for each in layers]
+        biases: list[Tensor] = [
+            torch.zeros(each.out_features) if each.bias is None else each.bias for each in layers
+        ]
         bias = torch.cat(biases) if any(layer.bias is not None for layer in layers) else None
         self._whole = Int8Linear(torch.cat([layer.weight for layer in layers]), bias, kernel)
         self._waiting: dict[int, tuple[Tensor, Tensor]] = {}
