@@ -57,11 +57,15 @@ class _Function:
         return job.deliver(outcome, "model") if isinstance(outcome, str) else outcome
 
     def __repr__(self) -> str:
-        """Free of addresses, so that a record knows the method again."""
-        return f"{self.function.__module__}:{self.function.__qualname__}"
+        return stable_name(self.function)
 
 
-def _import(name: str) -> Any:
+def stable_name(method: object) -> str:
+    """Free of a function's address, so that a record knows the method again."""
+    return f"{method.__module__}:{method.__qualname__}" if inspect.isfunction(method) else repr(method)
+
+
+def import_method(name: str) -> Any:
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
@@ -73,7 +77,7 @@ def _import(name: str) -> Any:
 
 
 def find_method(method: str | Callable[[Job], Any]) -> Method:
-    found = _import(method) if isinstance(method, str) and ":" in method else method
+    found = import_method(method) if isinstance(method, str) and ":" in method else method
     if isinstance(found, type):
         raise InputError(f"the method is a class: pass {found.__name__}(), with the brackets")
     if not callable(found):

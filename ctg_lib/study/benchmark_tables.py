@@ -30,7 +30,7 @@ def by_source(rows: pd.DataFrame, measure: Measure, spec: str) -> pd.DataFrame:
         | {label: format(measure(group, own), spec) for label, group in by_method(own).items()}
         for source, own in _sources(rows)
     }
-    return pd.DataFrame.from_dict(cells, orient="index").fillna("")
+    return pd.DataFrame.from_dict(cells, orient="index").fillna("").replace("n/a", "")
 
 
 def contrasts(
@@ -47,7 +47,7 @@ def contrasts(
         }
         for source, own in _sources(rows)
     }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    return pd.DataFrame.from_dict(cells, orient="index").replace("n/a", "")
 
 
 def pooled_ratings(rows: pd.DataFrame, methods: Sequence[str], baseline: str = "plain") -> pd.DataFrame:
@@ -60,7 +60,7 @@ def pooled_ratings(rows: pd.DataFrame, methods: Sequence[str], baseline: str = "
         return lambda group: f"{paired_difference(group, rows[rows.method == baseline], column):+.2f}"
 
     columns = {"As rated": difference("rating"), "Corrected for length": difference("corrected")}
-    return table_by_method(rows[rows.method.isin(methods)], columns)
+    return table_by_method(rows[rows.method.isin(methods) & rows.rating.notna()], columns)
 
 
 def error(group: pd.DataFrame, source: pd.DataFrame) -> Estimate:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.study.control import REFERENCES, SCORES
+from ctg_lib.study.comparison import record_path
+from ctg_lib.study.control import REFERENCES, SCORES, TIMES
 from ctg_lib.study.records import read_record
 from ctg_lib.study.statistics import Estimate, bootstrap, correlation, mean, proportion
 from ctg_lib.text.repetition import new_ngrams, repeated_share
@@ -28,9 +29,10 @@ class SystemResults:
     """One system's record. `rows` has a row for each text, as `targets` and `achieved` do."""
 
     def __init__(self, folder: str | Path, name: str) -> None:
-        record, known = (read_record(Path(folder, f"{stem}.jsonl")) for stem in (name, REFERENCES))
+        record, known = (read_record(record_path(Path(folder), stem)) for stem in (name, REFERENCES))
         self.header, self.scaler = record.header, Scaler(**known.header["settings"]["scaler"])
-        rows = _with_scores(pd.DataFrame(record.items), Path(folder, SCORES, f"{name}.jsonl"))
+        rows = _with_scores(pd.DataFrame(record.items), record_path(Path(folder, SCORES), name))
+        self._times = record_path(Path(folder, TIMES), name)
         rows["reference"], rows["count"] = rows.id.str.split("/").str[0], rows.target.map(len)
         references = pd.DataFrame(known.items)
         references = references[references.id.isin(rows.reference)]
@@ -52,13 +54,10 @@ class SystemResults:
 
     def _shuffled_errors(self, own: pd.Series) -> np.ndarray:
         """Each text against every other reference's values, which is the mean over all shuffles."""
-        others = pd.DataFrame(list(self.references.attributes))
-        total = sum(
-            self.scaler.squared_errors(others[place : place + 1], self.achieved)
-            * (own != id).to_numpy()[:, None]
-            for place, id in enumerate(self.references.index)
-        )
-        return np.asarray(total) / (len(others) - 1)
+        values = pd.DataFrame(list(self.references.attributes), self.references.index)
+        centre, errors = values.mean().to_frame().T, self.scaler.squared_errors
+        against_all = len(values) * errors(centre, self.achieved) + errors(centre, values).sum(axis=0)
+        return (against_all - errors(values.loc[own], self.achieved)) / (len(values) - 1)
 
     def _by_reference(self, count: int | None = None) -> pd.DataFrame:
         rows = self.rows if count is None else self.rows[self.rows["count"] == count]
@@ -82,9 +81,23 @@ class SystemResults:
         asked = self.targets.total_words.notna() & (self.rows["count"] <= _FEW)
         return (self.targets.total_words == self.achieved.total_words)[asked]
 
-    def perplexity(self, of_references: bool = False) -> Estimate:
-        rows = self.references if of_references else self._by_reference()
+    def perplexity(self, of_references: bool = False, count: int | None = None) -> Estimate:
+        rows = self.references if of_references else self._by_reference(count)
+        if "nats" not in rows:
+            return mean([])
         return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
+
+    def milliseconds_a_word(self) -> Estimate:
+        """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost."""
+        times = read_record(self._times).items if self._times.exists() else []
+        return bootstrap(
+            np.divide, [1000 * item["seconds"] for item in times], [item["words"] for item in times]
+        )
+
+    def absolute_errors(self, attribute: str) -> pd.Series:
+        """In its own units, for each reference that was asked for it."""
+        misses = (self.achieved[attribute] - self.targets[attribute]).abs()
+        return misses.groupby(self.rows.reference).mean().dropna()
 
     def variety(self) -> Estimate:
         """The share of distinct bigrams over the references' share, in equally many texts at each count."""
@@ -109,7 +122,7 @@ class SystemResults:
         return pd.DataFrame.from_dict(table, orient="index")
 
 
-def _table(
+def system_table(
     systems: Mapping[str, SystemResults], columns: Mapping[str, Callable[[SystemResults], object]]
 ) -> pd.DataFrame:
     cells = {
@@ -119,7 +132,7 @@ def _table(
 
 
 def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    return _table(
+    return system_table(
         systems,
         {
             "n": lambda system: len(system.rows),
@@ -131,10 +144,11 @@ def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
 
 
 def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    """Perplexity appears if every system was scored."""
+    """Perplexity appears if every system was scored. One that quotes the corpus has no texts to read."""
+    systems = {label: system for label, system in systems.items() if system.rows.text.any()}
     scored = all("nats" in system.rows for system in systems.values())
     perplexity = {"Perplexity": lambda system: f"{system.perplexity():.1f}"} if scored else {}
-    return _table(
+    return system_table(
         systems,
         perplexity
         | {

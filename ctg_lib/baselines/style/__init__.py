@@ -1,0 +1,1 @@
+"""LingGen's rivals: other ways to write a text with given attributes."""

@@ -1,0 +1,84 @@
+"""What the rivals share: one base model, one corpus and one discriminator. Each is made on first use."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+from transformers import AutoModelForCausalLM
+
+from ctg_lib.baselines.style.discriminator import Discriminator
+from ctg_lib.decoding.model import choose_device, load_model, loading
+from ctg_lib.linggen.adapted import encode_text, start_token, style_dtype
+from ctg_lib.linggen.batches import Examples
+from ctg_lib.linggen.sampling import Rules
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.settings import Recipe
+from ctg_lib.linggen.training import data_digest
+
+
+@dataclass(eq=False)
+class Kit:
+    """The splits are as `train` takes them. `recipe` gives the base, and the budget of each fine-tuning."""
+
+    training: pd.DataFrame
+    validation: pd.DataFrame
+    folder: Path  # for whatever is trained
+    recipe: Recipe = field(default_factory=Recipe)
+    discriminator_epochs: int = 3
+    mixed_precision: bool = False
+
+    def __post_init__(self) -> None:
+        self.scaler = Scaler.fit(self.training.drop(columns="text"))
+        self.device, self.architecture = choose_device("auto"), self.recipe.architecture
+        self.dtype = style_dtype("auto", self.device)
+        self.origin = {"base": self.architecture.base, "data": data_digest(self.training, self.validation)}
+
+    @cached_property
+    def rules(self) -> Rules:
+        """For the base model, as it came. A text is one paragraph, as the corpus's are."""
+        model = load_model(self.architecture.base, str(self.device), self.dtype)
+        return Rules(model, self.architecture.max_tokens, closer="\n")
+
+    @cached_property
+    def network(self) -> Any:
+        """The base again, in float32, for gradients to pass through."""
+        with loading(name := self.architecture.base):
+            network = AutoModelForCausalLM.from_pretrained(name, dtype="float32", trust_remote_code=False)
+        return network.requires_grad_(False).eval().to(self.device)
+
+    @property
+    def start_token(self) -> int:
+        return start_token(self.rules.model.tokenizer)
+
+    @property
+    def end_token(self) -> int:
+        return self.rules.model.tokenizer.eos_token_id
+
+    def encode_text(self, text: str) -> list[int]:
+        return encode_text(self.rules.model.tokenizer, text)
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples.prepare(self, self.training)
+
+    @cached_property
+    def discriminator(self) -> Discriminator:
+        torch.manual_seed(self.recipe.seed)
+        embeddings = self.network.get_input_embeddings().weight
+        discriminator = Discriminator(embeddings, len(self.scaler.names)).to(self.device)
+        path = self.folder / "discriminator.safetensors"
+        run: dict[str, object] = {
+            **self.origin,
+            "epochs": self.discriminator_epochs,
+            "seed": self.recipe.seed,
+        }
+        if path.exists():
+            discriminator.load(path, run)
+        else:
+            with torch.enable_grad():
+                discriminator.fit(self.examples, self.discriminator_epochs, self.recipe.seed)
+            discriminator.save(path, run)
+        return discriminator.requires_grad_(False).eval()

@@ -1,0 +1,65 @@
+"""Mix&Match (Mireshghallah et al., 2022): Metropolis-Hastings over a text's tokens, with a masked model.
+
+The original scores fluency by masking every token in turn, for each proposal. We take the masked model's
+distribution at the one place as the fluency term, and since it is also the proposal, the two cancel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import torch
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+from ctg_lib.baselines.style.job import StyleJob
+from ctg_lib.decoding.model import loading
+from ctg_lib.linggen.sampling import Sample
+
+
+@lru_cache(maxsize=1)
+def _masked_model(name: str, device: torch.device) -> tuple[Any, Any]:
+    with loading(name):
+        network = AutoModelForMaskedLM.from_pretrained(name, dtype="float32", trust_remote_code=False)
+        return network.eval().to(device), AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+@dataclass(frozen=True)
+class MixMatch:
+    """`strength` is α, the weight of the squared errors' mean. The best of `chains` is kept."""
+
+    strength: float = 10.0
+    sweeps: int = 8
+    chains: int = 2
+    masked_model: str = "distilbert/distilroberta-base"
+
+    def __call__(self, job: StyleJob) -> Sample:
+        texts = [self.revised(job, _seed_text(job)) for _ in range(self.chains)]
+        return Sample(min(texts, key=lambda text: _error(job, text)))
+
+    @torch.no_grad()
+    def revised(self, job: StyleJob, text: str) -> str:
+        network, tokenizer = _masked_model(self.masked_model, job.kit.device)
+        ids, special, error = tokenizer.encode(text), tokenizer.all_special_ids, _error(job, text)
+        places = [place for place, token in enumerate(ids) if token not in special]
+        for place in (place for _ in range(self.sweeps) for place in job.rng.sample(places, len(places))):
+            masked = torch.tensor([[*ids[:place], tokenizer.mask_token_id, *ids[place + 1 :]]])
+            scores = network(masked.to(job.kit.device)).logits[0, place].cpu().numpy()
+            proposal = [*ids[:place], job.sampler.draw(scores, job.rng, special), *ids[place + 1 :]]
+            if proposal != ids:
+                new_text = tokenizer.decode(proposal, skip_special_tokens=True).strip()
+                new_error = _error(job, new_text)
+                if job.rng.random() < math.exp(min(self.strength * (error - new_error), 0)):
+                    ids, text, error = proposal, new_text, new_error
+        return text
+
+
+def _error(job: StyleJob, text: str) -> float:
+    return job.errors([job.kit.encode_text(text)]).item()
+
+
+def _seed_text(job: StyleJob) -> str:
+    """A chain cannot change its length. So we cut a sample of the base where the discriminator likes best."""
+    tokens = job.sample().tokens
+    errors = job.error(job.kit.discriminator.of_prefixes([[job.kit.start_token, *tokens]])[0, 1:])
+    return job.kit.rules.model.decode(tokens[: int(errors.argmin()) + 1]).strip()

@@ -1,0 +1,100 @@
+"""The tables that set LingGen beside its rivals. Brackets hold 95% intervals, which resample references."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ctg_lib.baselines.style.kit import Kit
+from ctg_lib.linggen.batches import Examples
+from ctg_lib.study.control_results import SystemResults, system_table
+from ctg_lib.study.statistics import correlation, mean
+
+LABELS = {
+    "reference": "The reference",
+    "typical": "One typical text",
+    "nearest": "Nearest training text",
+    "base": "Base model",
+    "pplm": "PPLM",
+    "guided": "Guided Decoding",
+    "cold": "COLD",
+    "mix-match": "Mix&Match",
+    "bolt": "BOLT",
+    "pilm": "PiLM",
+    "prompted": "Prompted chat model",
+    "mctune": "MCTune",
+    "ptg": "PTG",
+    "linggen": "LingGen, equal budget",
+    "published": "LingGen, shipped",
+    "feedback": "Ours, shipped",
+}
+
+
+def label(method: str, candidates: int = 1) -> str:
+    name, *settings = method.split("@")
+    return ", ".join([LABELS.get(name, name), *settings, *[f"best of {candidates}"] * (candidates > 1)])
+
+
+def _filled(table: pd.DataFrame) -> pd.DataFrame:
+    return table.loc[:, (table != "n/a").any()].replace("n/a", "")
+
+
+def main_table(systems: Mapping[str, SystemResults], count: int) -> pd.DataFrame:
+    """The paper's Table 2, at one count of attributes, since slow methods are run at no other."""
+    columns = {
+        "n": lambda system: (system.rows["count"] == count).sum(),
+        "MSE": lambda system: f"{system.error(count=count):.2f}",
+        "Share of shuffled": lambda system: f"{system.share_of_shuffled(count):.2f}",
+        "Perplexity": lambda system: f"{system.perplexity(count=count):.0f}",
+        "ms a word": lambda system: f"{system.milliseconds_a_word():.0f}",
+    }
+    return _filled(system_table(systems, columns))
+
+
+def count_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """The paper's Table 6: MSE by the number of attributes set."""
+    counts = sorted({count for system in systems.values() for count in system.rows["count"]})
+    cells = {name: {n: f"{system.error(count=n):.2f}" for n in counts} for name, system in systems.items()}
+    return _filled(pd.DataFrame.from_dict(cells, orient="index"))
+
+
+def attribute_table(systems: Mapping[str, SystemResults], attributes: Sequence[str]) -> pd.DataFrame:
+    """The paper's Tables 4 and 5: the mean miss, in each attribute's own units."""
+    cells = {
+        name: {one: f"{mean(system.absolute_errors(one)):.2f}" for one in attributes}
+        for name, system in systems.items()
+    }
+    return _filled(pd.DataFrame.from_dict(cells, orient="index"))
+
+
+def ablation_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """The paper's Tables 10 to 12. Differences are from the first system, and paired."""
+    first_name, first = next(iter(systems.items()))
+    columns = {
+        "n": lambda system: len(system.rows),
+        "MSE": lambda system: f"{system.error():.2f}",
+        f"Against {first_name}": lambda system: (
+            "" if system is first else f"{system.error_against(first):+.2f}"
+        ),
+        "Perplexity": lambda system: f"{system.perplexity():.0f}",
+    }
+    return _filled(system_table(systems, columns))
+
+
+def discriminator_table(kit: Kit) -> pd.DataFrame:
+    """On validation texts. Each is scored against the next one's attributes, as a rival's text would be."""
+    examples = Examples.prepare(kit, kit.validation)
+    estimates, others = kit.discriminator.estimates(examples), np.roll(examples.values, 1, axis=0)
+
+    def errors(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return (((values - targets) * kit.scaler.shrinkage) ** 2).mean(axis=1)
+
+    cells = {
+        "n": len(estimates),
+        "MSE": f"{mean(errors(estimates, examples.values)):.2f}",
+        "MSE of the mean": f"{mean(errors(0 * estimates, examples.values)):.2f}",
+        "Correlation of its error with the real one": (
+            f"{correlation(errors(estimates, others), errors(examples.values, others)):.2f}"
+        ),
+    }
+    return pd.DataFrame([cells], ["Discriminator"])

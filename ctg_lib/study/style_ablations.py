@@ -1,0 +1,31 @@
+"""LingGen without each of its parts: the recipes behind the paper's Tables 10 to 12, and two of ours."""
+
+from dataclasses import replace
+
+from ctg_lib.errors import check_choice
+from ctg_lib.linggen.masking import STRATEGIES, Masking
+from ctg_lib.linggen.settings import INJECTIONS, Recipe
+
+STUDIES = ("masking", "injection", "family", "feedback", "seeds")
+
+
+def ablations(study: str, recipe: Recipe, other_base: str) -> dict[str, Recipe]:
+    """Variants of the published `recipe`, by name. One that studies share has the same name in each."""
+    check_choice("ablation", study, STUDIES)
+
+    def variant(strategy: str = "pareto", **architecture: object) -> Recipe:
+        changed = replace(recipe.architecture, **architecture)  # type: ignore[arg-type]
+        return replace(recipe, architecture=changed, masking=Masking(strategy))
+
+    return {
+        "masking": {f"bos-{strategy}": variant(strategy) for strategy in STRATEGIES},
+        "injection": {
+            f"{place}-{strategy}": variant(strategy, injection=place)
+            for strategy in ("pareto", "none")
+            for place in INJECTIONS
+        },
+        "family": {f"other-{name}": variant(name, base=other_base) for name in ("pareto", "none", "fixed")},
+        "feedback": {"bos-pareto": variant(), "feedback-pareto": variant(feedback=True)},
+        "seeds": {"bos-pareto": variant()}
+        | {f"bos-pareto-again-{n}": replace(variant(), seed=recipe.seed + n) for n in (1, 2)},
+    }[study]

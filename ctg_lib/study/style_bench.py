@@ -1,0 +1,82 @@
+"""LingGen, its variants and its rivals on one study's requests. Whatever must be trained is, and resumes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ctg_lib.baselines.style.kit import Kit
+from ctg_lib.baselines.style.rivals import RIVALS, Rival, find_rival
+from ctg_lib.baselines.style.uncontrolled import Reference
+from ctg_lib.cluster import spread
+from ctg_lib.errors import check_choice
+from ctg_lib.linggen.checkpoint import SHIPPED
+from ctg_lib.linggen.generation import LingGen
+from ctg_lib.linggen.settings import Recipe
+from ctg_lib.linggen.training import train
+from ctg_lib.study.control import ControlStudy, System
+from ctg_lib.study.control_results import SystemResults
+from ctg_lib.study.rival_tables import LABELS, label
+
+_OURS = ("linggen", *SHIPPED)
+
+
+@dataclass(frozen=True)
+class StyleBench:
+    study: ControlStudy
+    kit: Kit
+    candidates: int
+    temperature: float
+    timed: int = 0  # requests to time each method on
+
+    def compare(self, methods: Sequence[str]) -> dict[str, SystemResults]:
+        """Every name is checked before anything is run."""
+        for name in (name for name in methods if ":" not in name and "@" not in name):
+            check_choice("method", name, [*RIVALS, *_OURS])
+        rivals = {name: find_rival(name) for name in methods if name not in _OURS}
+        results = {}
+        for name in methods:
+            system: System
+            if name in rivals:
+                method = Reference(self.study.texts) if name == "reference" else rivals[name]
+                system = Rival(method, self.kit)
+            else:
+                system = LingGen.from_pretrained(
+                    name if name in SHIPPED else self._trainer()(name, self.kit.recipe)
+                )
+            results[label(name, self.candidates)] = self._run(name, system)
+        return results
+
+    def ablate(self, recipes: Mapping[str, Recipe], workers: int = 1) -> dict[str, SystemResults]:
+        trainer, gpus = self._trainer(), int(self.kit.device.type == "cuda")
+        folders = spread(lambda pair: trainer(*pair), recipes.items(), workers, gpus)
+        untimed = replace(self, timed=0)
+        return {folder.name: untimed._run(folder.name, LingGen.from_pretrained(folder)) for folder in folders}
+
+    def _trainer(self) -> Callable[[str, Recipe], Path]:
+        """Free of the kit's loaded models, so that a worker can be sent it."""
+        splits, mixed = (self.kit.training, self.kit.validation), self.kit.mixed_precision
+        home = self.kit.folder.resolve()
+
+        def trained(name: str, recipe: Recipe) -> Path:
+            train(*splits, home / name, recipe, mixed_precision=mixed, progress=False)
+            return home / name
+
+        return trained
+
+    def _run(self, name: str, system: System) -> SystemResults:
+        record = f"{name}-{self.candidates}"
+        self.study.run(record, system, self.candidates, self.temperature)
+        if self.timed and not getattr(system, "quotes", False):
+            self.study.time(record, system, self.candidates, self.temperature, self.timed)
+        return SystemResults(self.study.folder, record)
+
+
+def load_methods(folder: Path) -> dict[str, SystemResults]:
+    """Each method's record in a folder, in the book's order."""
+    records = {path.stem: path.stem.rpartition("-") for path in sorted(folder.glob("*-[0-9]*.jsonl"))}
+    return {
+        label(method, int(candidates)): SystemResults(folder, stem)
+        for name in LABELS
+        for stem, (method, _, candidates) in records.items()
+        if method.partition("@")[0] == name
+    }

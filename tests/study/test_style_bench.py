@@ -1,0 +1,118 @@
+import sys
+from dataclasses import replace
+
+import pytest
+
+from ctg_lib import InputError, measure
+from ctg_lib.baselines.style.guided import Guided
+from ctg_lib.baselines.style.kit import Kit
+from ctg_lib.baselines.style.rivals import Rival, find_rival
+from ctg_lib.baselines.style.tagged import Prompted
+from ctg_lib.linggen.settings import Architecture, Recipe
+from ctg_lib.study import rival_tables
+from ctg_lib.study.control import ControlStudy
+from ctg_lib.study.corpus import split_of
+from ctg_lib.study.own_texts import load_corpus
+from ctg_lib.study.style_ablations import STUDIES, ablations
+from ctg_lib.study.style_bench import StyleBench, load_methods
+from tests.models import Scripted
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|never vary)")
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus("sample")
+
+
+@pytest.fixture
+def bench(corpus, tiny_folder, tmp_path):
+    recipe = Recipe(Architecture(tiny_folder, encoder_width=10), epochs=1)
+    kit = Kit(split_of(corpus, "train"), split_of(corpus, "validation"), tmp_path / "models", recipe)
+    study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder)
+    return StyleBench(study, kit, 1, 0.75, timed=2)
+
+
+def test_lookups_are_scored_and_leave_no_text_in_a_record(bench, corpus, tmp_path):
+    for _ in range(2):
+        reference, nearest, typical = bench.compare(["reference", "nearest", "typical"]).values()
+    assert reference.error().value == pytest.approx(0) and reference.error().value < nearest.error().value
+    assert (
+        nearest.error().value < typical.error().value == pytest.approx(typical.error("typical_error").value)
+    )
+    assert reference.perplexity().value == pytest.approx(reference.perplexity(of_references=True).value)
+    written = "".join(path.read_text() for path in tmp_path.rglob("*.jsonl"))
+    assert len(reference.rows) == 6 and not any(text[:30] in written for text in corpus.text)
+
+
+def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
+    (tmp_path / "my_style.py").write_text(
+        "def write(job):\n    return 'La ' * int(job.targets.get('total_words', 2) - 1) + 'end.'\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    systems = bench.compare(["base", "my_style:write"])
+    assert rival_tables.attribute_table(systems, ["total_words"]).iloc[1, 0] == "0.00 [0.00, 0.00]"
+    assert list(rival_tables.main_table(systems, 40)) == [
+        "n",
+        "MSE",
+        "Share of shuffled",
+        "Perplexity",
+        "ms a word",
+    ]
+    assert list(rival_tables.count_table(systems)) == [1, 40]
+    assert list(load_methods(tmp_path)) == ["Base model"]
+
+
+def test_more_candidates_bring_any_method_closer(bench):
+    one, many = (replace(bench, candidates=k, timed=0).compare(["base"]) for k in (1, 8))
+    assert many["Base model, best of 8"].error().value < one["Base model"].error().value
+
+
+def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypatch):
+    class Chat(Scripted):
+        def after_examples(self, examples, message):
+            asked.append(message)
+            context = super().after_examples(examples, message)
+            self._to_come[context] = self.encode('Three short words."} More.')
+            return context
+
+    asked = []
+    monkeypatch.setattr("ctg_lib.baselines.style.tagged.load_model", lambda _: Chat(""))
+    [styled] = Rival(Prompted(), bench.kit).generate_each([{"total_words": 3, "readability": 1 / 3}])
+    assert (asked, styled.text) == (["[total_words: 3] [readability: 0.33]"], "Three short words.")
+    assert styled.achieved["readability"] == measure(styled.text).readability[0]
+
+
+def test_settings_follow_a_name():
+    assert find_rival("guided@strength=10@choices=8") == Guided(10.0, 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("lingen", "did you mean 'linggen'"),
+        ("guided@strenght=1", "'strength'"),
+        ("bolt@iterations=a", "like 8"),
+    ],
+)
+def test_a_bad_name_stops_everything_before_it_starts(bench, tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        bench.compare(["base", name])
+    assert not (tmp_path / "base-1.jsonl").exists()
+
+
+def test_ablations_that_share_a_name_share_a_recipe():
+    studies = [ablations(study, Recipe(minutes=10), "other") for study in STUDIES]
+    every = {name: recipe for study in studies for name, recipe in study.items()}
+    assert list(map(len, studies)) == [4, 8, 3, 2, 3]
+    assert all(
+        recipe == every[name] and recipe.minutes == 10 for study in studies for name, recipe in study.items()
+    )
+    assert len(set(every.values())) == len(every) == 16
+
+
+def test_an_ablation_trains_and_compares(bench):
+    table = rival_tables.ablation_table(bench.ablate(ablations("feedback", bench.kit.recipe, "")))
+    assert list(table.index) == ["bos-pareto", "feedback-pareto"]
+    assert table["Against bos-pareto"].iloc[1][0] in "+-"
