@@ -31,16 +31,19 @@ def echoes(tokens: list[int]) -> set[int]:
 class Rules:
     """A text ends at the end token, at the character `closer` if there is one, or after `limit` tokens."""
 
-    def __init__(self, model: Model, limit: int, closer: str = "") -> None:
+    def __init__(self, model: Model, limit: int, closer: str = "", forbidden: str = "") -> None:
+        """A token with the character `forbidden` in it is never drawn."""
         self.model, self.limit, self._closer = model, limit, closer
-        self.stops = {model.tokenizer.eos_token_id}
-        if closer:
-            pieces = model.tokenizer.batch_decode([[token] for token in range(len(model.tokenizer))])
-            self.stops |= {token for token, piece in enumerate(pieces) if closer in piece}
+        barred = self._tokens_with(forbidden)
+        self.stops = {model.tokenizer.eos_token_id} | self._tokens_with(closer) - barred
+        self._never = (model.special_tokens - self.stops) | barred
+
+    def _tokens_with(self, character: str) -> set[int]:
+        tokens = range(len(self.model.tokenizer) if character else 0)
+        return {token for token in tokens if character in self.model.decode([token])}
 
     def banned(self, tokens: list[int]) -> set[int]:
-        special = self.model.special_tokens
-        return (special - self.stops) | echoes(tokens) if tokens else special | self.stops
+        return self._never | (echoes(tokens) if tokens else self.stops)
 
     def sample(
         self, context: Context, sampler: Sampler, rng: random.Random, adjust: Adjust | None = None

@@ -28,13 +28,15 @@ def sheet_key(systems: Mapping[str, SystemResults], requests: int = 40, seed: in
     return rows.assign(code=[f"t{text_digest(text)[:8]}" for text in rows.text]).sort_values("code")
 
 
-def write_sheet(key: pd.DataFrame, path: Path) -> None:
-    """Never over a sheet that is there, which someone may have filled in."""
+def write_sheet(key: pd.DataFrame, folder: Path) -> Path:
+    """Named after its texts, and never over a sheet that is there, which someone may have filled in."""
     sheet = key.drop_duplicates("code")
     # In quotation marks, no text can be taken for a formula, a date or a number.
     sheet = sheet.assign(text="“" + sheet.text + "”", fluency="")[["code", "text", "fluency"]]
+    path = folder / f"fluency-{text_digest(''.join(sheet.code))[:6]}.csv"
     if not path.exists():
         sheet.to_csv(path, index=False, encoding="utf-8-sig")
+    return path
 
 
 def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +44,9 @@ def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
 
     def rating(cells: dict[str, Any]) -> tuple[str, float]:
         if cells["code"] not in set(key.code):
-            raise InputError(f"no text has the code {cells['code']!r}: use the sheet of this run")
+            raise InputError(
+                f"no text has the code {cells['code']!r}: repeat the command that made the sheet"
+            )
         value = pd.to_numeric(cells["fluency"], errors="coerce")
         if cells["fluency"] != "" and value not in SCALE:
             raise InputError(f"fluency is {cells['fluency']!r}: give a whole number from 1 to 5, or nothing")

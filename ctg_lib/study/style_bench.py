@@ -64,7 +64,7 @@ class StyleBench:
         return trained
 
     def _run(self, name: str, system: System) -> SystemResults:
-        record = f"{name}-{self.candidates}"
+        record = f"{name}-{self.candidates}".replace("/", "_")  # a setting may name a model
         self.study.run(record, system, self.candidates, self.temperature)
         if self.timed and not getattr(system, "quotes", False):
             self.study.time(record, system, self.candidates, self.temperature, self.timed)

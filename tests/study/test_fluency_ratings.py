@@ -18,19 +18,17 @@ def key():
 
 
 def filled(key, path, ratings):
-    fluency.write_sheet(key, path)
-    sheet = pd.read_csv(path)
+    sheet = pd.read_csv(fluency.write_sheet(key, path.parent))
     sheet.assign(fluency=sheet.code.map(key.set_index("code").system).map(ratings)).to_csv(path, index=False)
     return path
 
 
 def test_a_sheet_is_blind_inert_and_never_overwritten(key, tmp_path):
-    fluency.write_sheet(key, path := tmp_path / "sheet.csv")
-    sheet = pd.read_csv(path)
+    sheet = pd.read_csv(path := fluency.write_sheet(key, tmp_path))
     assert list(sheet) == ["code", "text", "fluency"]
     assert set(sheet.text) == {f"“{text}”" for texts in TEXTS.values() for text in texts[:3]}
     path.write_text("an hour's work")
-    fluency.write_sheet(key, path)
+    assert fluency.write_sheet(key, tmp_path) == path != fluency.write_sheet(key[1:], tmp_path)
     assert path.read_text() == "an hour's work"
 
 

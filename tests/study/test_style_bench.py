@@ -81,6 +81,7 @@ def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypat
     monkeypatch.setattr("ctg_lib.baselines.style.tagged.load_model", lambda _: Chat(""))
     [styled] = Rival(Prompted(), bench.kit).generate_each([{"total_words": 3, "readability": 1 / 3}])
     assert (asked, styled.text) == (["[total_words: 3] [readability: 0.33]"], "Three short words.")
+    assert set(Chat("").encode("\\")) <= Prompted().rules(bench.kit).banned([1])
     assert styled.achieved["readability"] == measure(styled.text).readability[0]
 
 

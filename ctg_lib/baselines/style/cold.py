@@ -43,7 +43,7 @@ class COLD:
         return job.sample(adjust, GREEDY)
 
     def start(self, job: StyleJob) -> tuple[Tensor, Tensor]:
-        """Logits, (length, choices), whose best tokens are a sample that never stops, and those choices."""
+        """Logits, (length, choices), of a sample that was kept from stopping, and those choices."""
         rows, rng, stops = [], np.random.default_rng(job.rng.getrandbits(32)), list(job.kit.rules.stops)
 
         def adjust(written: list[int], plain: np.ndarray) -> np.ndarray:

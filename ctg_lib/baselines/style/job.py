@@ -17,6 +17,7 @@ from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.linggen.sampling import Adjust, Rules, Sample
 
 GREEDY = Sampler(0)
+_TRACE = 1e-8
 
 
 @dataclass(eq=False)
@@ -57,9 +58,11 @@ class StyleJob:
         which lets a gradient change its length. `tokens` is (choices,), or (steps, choices).
         """
         discriminator = self.kit.discriminator
-        going_on = probabilities * ~torch.isin(tokens, tokens.new_tensor(sorted(self.kit.rules.stops)))
-        survives = going_on.sum(dim=-1)
-        means = (going_on[:, None] @ discriminator.embeddings[tokens])[:, 0] / (survives[:, None] + 1e-9)
+        goes_on = ~torch.isin(tokens, tokens.new_tensor(sorted(self.kit.rules.stops)))
+        survives = (probabilities * goes_on).sum(dim=-1)
+        weights = (probabilities + _TRACE) * goes_on  # so that a sure stop can be weighed against going on
+        weights = weights / weights.sum(dim=-1, keepdim=True)
+        means = (weights[:, None] @ discriminator.embeddings[tokens])[:, 0]
         embedded = torch.cat([discriminator.embeddings[[self.kit.start_token, *written]], means])
         errors = self.error(discriminator(embedded[None])[0, len(written) :])
         return errors[0] + (survives.cumprod(dim=0) * errors.diff()).sum()

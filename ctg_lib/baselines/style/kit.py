@@ -64,6 +64,12 @@ class Kit:
     def examples(self) -> Examples:
         return Examples.prepare(self, self.training)
 
+    def _with_either_opening(self) -> Examples:
+        """The base model puts no space before its first word, so half of the texts lose theirs."""
+        model, tokens = self.rules.model, list(self.examples.tokens)
+        tokens[::2] = [[a, *model.encode(model.decode(text).lstrip()), z] for a, *text, z in tokens[::2]]
+        return Examples(tokens, self.examples.values)
+
     @cached_property
     def discriminator(self) -> Discriminator:
         torch.manual_seed(self.recipe.seed)
@@ -79,6 +85,6 @@ class Kit:
             discriminator.load(path, run)
         else:
             with torch.enable_grad():
-                discriminator.fit(self.examples, self.discriminator_epochs, self.recipe.seed)
+                discriminator.fit(self._with_either_opening(), self.discriminator_epochs, self.recipe.seed)
             discriminator.save(path, run)
         return discriminator.requires_grad_(False).eval()

@@ -5,6 +5,7 @@ The original defines every tag in each prompt. That would take most of a short b
 
 from dataclasses import dataclass
 
+import numpy as np
 from torch import Tensor
 
 from ctg_lib.baselines.style.prefixed import FineTuned, Prefixed
@@ -19,7 +20,14 @@ class Tags(Prefixed):
         return self.encode_text(tags({name: round(z, 1) + 0 for name, z, is_set in rows if is_set}) + "\n")
 
 
+class Batchwise(Masking):
+    """As many tags for every text of a batch, or one long prefix would pad all the short ones."""
+
+    def visible(self, samples: int, attributes: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.permuted(super().visible(1, attributes, rng).repeat(samples, axis=0), axis=1)
+
+
 @dataclass(frozen=True)
 class MCTune(FineTuned):
-    network = Tags
-    masking = Masking(b=1, sparse_share=0.8)  # mostly the original's few tags, and at times a long list
+    network, largest_batch = Tags, 16
+    masking = Batchwise(b=1, sparse_share=0.8)  # mostly the original's few tags, and at times a long list

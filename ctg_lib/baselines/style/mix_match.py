@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
@@ -43,8 +44,7 @@ class MixMatch:
         ids, special, error = tokenizer.encode(text), tokenizer.all_special_ids, _error(job, text)
         places = [place for place, token in enumerate(ids) if token not in special]
         for place in (place for _ in range(self.sweeps) for place in job.rng.sample(places, len(places))):
-            masked = torch.tensor([[*ids[:place], tokenizer.mask_token_id, *ids[place + 1 :]]])
-            scores = network(masked.to(job.kit.device)).logits[0, place].cpu().numpy()
+            scores = _scores_at(network, [*ids[:place], tokenizer.mask_token_id, *ids[place + 1 :]], place)
             proposal = [*ids[:place], job.sampler.draw(scores, job.rng, special), *ids[place + 1 :]]
             if proposal != ids:
                 new_text = tokenizer.decode(proposal, skip_special_tokens=True).strip()
@@ -52,6 +52,12 @@ class MixMatch:
                 if job.rng.random() < math.exp(min(self.strength * (error - new_error), 0)):
                     ids, text, error = proposal, new_text, new_error
         return text
+
+
+def _scores_at(network: Any, ids: list[int], place: int) -> np.ndarray:
+    """The output layer is half of the work, so it sees that one place."""
+    with network.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, place]):
+        return network(torch.tensor([ids], device=network.device)).logits[0].cpu().numpy()
 
 
 def _error(job: StyleJob, text: str) -> float:

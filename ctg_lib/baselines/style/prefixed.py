@@ -3,6 +3,7 @@
 They go through LingGen's own trainer, with the same LoRA, so only the way the targets get in differs.
 """
 
+import sys
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -65,10 +66,12 @@ class PrefixedModel(Model):
 class FineTuned(Batched):
     network: ClassVar[type[Prefixed]]
     masking: ClassVar[Masking]
+    largest_batch: ClassVar[int] = sys.maxsize  # long prefixes fill the memory
     learning_rate: float = 1e-3
 
     def rules(self, kit: Kit) -> Rules:
-        recipe = replace(kit.recipe, masking=self.masking, learning_rate=self.learning_rate)
+        batch = min(kit.recipe.batch_size, self.largest_batch)
+        recipe = replace(kit.recipe, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch)
         folder = kit.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
         options = {"mixed_precision": kit.mixed_precision, "progress": False}
         train(kit.training, kit.validation, folder, recipe, kind=self.network, **options)

@@ -28,6 +28,8 @@ from ctg_lib.linggen.choosing import Styled, closest, requests_at_once, several
 from ctg_lib.linggen.sampling import Rules, Sample
 from ctg_lib.methods import import_method, stable_name
 
+_MOST_TOKENS = 1000  # of a prompt with 40 tags, and its answer
+
 RIVALS: dict[str, StyleMethod] = {
     "reference": Reference(),
     "typical": Typical(),
@@ -93,7 +95,8 @@ class Rival:
             orders.append((StyleJob(self.kit, dict(targets), sampler, random.Random(own_seed), id), own_seed))
         if orders and isinstance(method, Batched):
             tasks = (self._task(method, job, candidates, own_seed) for job, own_seed in orders)
-            return chain.from_iterable(steps(self._rules.model.predict, tasks, at_once))
+            fitting = self._rules.model.texts_that_fit(_MOST_TOKENS, candidates)
+            return chain.from_iterable(steps(self._rules.model.predict, tasks, min(at_once, fitting)))
         return (
             closest([self._sample(job) for _ in range(candidates)], job.targets, self.kit.scaler, own_seed)
             for job, own_seed in orders

@@ -32,12 +32,12 @@ def tags(targets: Mapping[str, float]) -> str:
 
 @dataclass(frozen=True)
 class Prompted(Batched):
-    """We begin the JSON for the model, so that no reply is lost to its syntax."""
+    """We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax."""
 
     model: str = defaults.MODEL
 
     def rules(self, kit: Kit) -> Rules:
-        return Rules(load_model(self.model), kit.architecture.max_tokens, closer='"')
+        return Rules(load_model(self.model), kit.architecture.max_tokens, closer='"', forbidden="\\")
 
     def task(self, job: StyleJob, rules: Rules) -> Task[Sample]:
         asked = rules.model.after_examples((_INSTRUCTION, _EXAMPLE), tags(job.targets))

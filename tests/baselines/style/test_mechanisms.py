@@ -45,6 +45,21 @@ def test_a_soft_text_costs_the_mean_of_the_texts_that_it_may_become(kit, job_for
     assert job_for(a=1).errors([[space, a, b, b]]) < 0.1 < long
 
 
+def test_a_sure_stop_is_weighed_against_a_real_token(kit, job_for):
+    job, (space, a) = job_for(a=5), kit.encode_text("a")
+    stop = torch.tensor([[0.0, 1.0]], requires_grad=True)
+    job.soft_error([space, a], stop, torch.tensor([a, kit.end_token])).backward()
+    assert stop.grad[0, 0] == pytest.approx(job.errors([[space, a], [space, a, a]]).diff().item(), abs=1e-3)
+
+
+def test_a_batch_has_one_number_of_tags():
+    rng = np.random.default_rng(0)
+    masks = np.array([MCTune.masking.visible(16, 40, rng) for _ in range(50)])
+    assert not np.ptp(masks.sum(axis=2), axis=1).any()
+    assert masks.sum(axis=2).min() == 1 and masks.sum(axis=2).max() > 30
+    assert (masks[:, 0] != masks[:, 1]).any()
+
+
 @pytest.mark.parametrize(
     ("errors", "expected"), [([1, 2, 4], [1, 1 / 3, 0]), ([0, 1, 4], [1, 0, 0]), ([2, 2, 2], [0, 0, 0])]
 )
