@@ -13,6 +13,8 @@ parts:
       - file: notebooks/06_linguistic_attributes
       - file: notebooks/07_p_masking
       - file: notebooks/08_linggen_training
+      - file: notebooks/09_linggen_benchmarks
+      - file: notebooks/10_attribute_interactions
   - caption: Both
     chapters:
       - file: notebooks/11_attention_and_entropy
@@ -24,6 +26,7 @@ parts:
       - file: book/manual/attributes
       - file: book/manual/style
       - file: book/manual/models
+      - file: book/manual/speed
       - file: book/manual/servers
       - file: book/manual/experiments
       - file: book/manual/internals
