@@ -16,6 +16,7 @@ dependencies:
   - wordfreq >=3.1,<3.2
   - openai >=2,<4
   - rapidfuzz >=3.10,<4
+  - openpyxl >=3.1,<4
   - psutil >=6,<9
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
@@ -38,5 +39,6 @@ dependencies:
   - mypy >=1.15,<3
   - pip:
       - lftk ==1.0.9
+      - playwright >=1.50,<2
       - ray >=2.50,<3
       - sphinx-mathjax-offline >=0.0.2,<0.1

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ctg_lib.markergen.landing import Landing
     from ctg_lib.markergen.markers import Markers
     from ctg_lib.markergen.stages import MarkerGen
+    from ctg_lib.playground import Playground
     from ctg_lib.request import Request
     from ctg_lib.result import Result
     from ctg_lib.study.own_texts import train_linggen
@@ -23,6 +24,7 @@ __all__ = [
     "LingGen",
     "MarkerGen",
     "Markers",
+    "Playground",
     "Request",
     "Result",
     "Styled",
@@ -38,6 +40,7 @@ _HOMES = {
     "LingGen": "linggen.generation",
     "MarkerGen": "markergen.stages",
     "Markers": "markergen.markers",
+    "Playground": "playground",
     "Request": "request",
     "Result": "result",
     "Styled": "linggen.choosing",

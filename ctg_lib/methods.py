@@ -21,6 +21,8 @@ from ctg_lib.errors import InputError, check_choice
 from ctg_lib.markergen.landing import Landing
 from ctg_lib.markergen.markers import Markers
 from ctg_lib.markergen.stages import MarkerGen
+from ctg_lib.request import Request
+from ctg_lib.steering.methods import Steered, regrader
 
 METHODS: dict[str, Method] = {
     "landing": Landing(),
@@ -95,6 +97,13 @@ def forks_of(method: Method) -> int:
     """The most rows that one of its texts has in a pass."""
     landing = method.landing if isinstance(method, MarkerGen) else method
     return landing.forks if isinstance(landing, Landing) else 1
+
+
+def method_for(request: Request, method: Method) -> Method:
+    """`method`, fitted to what the request asks for besides its words."""
+    if not request.style and request.chars is None:
+        return rewriter(method) if request.rewrite else method
+    return regrader(method) if request.rewrite else Steered(method)
 
 
 def rewriter(method: Method) -> Method:

@@ -1,8 +1,8 @@
 """A finished text, and how it is shown."""
 
 import html
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
 _MARK_STYLE = "border-radius:3px;padding:0 2px;color:#111;white-space:nowrap;background:"
@@ -46,13 +46,16 @@ class Result:
     inserted_tokens: int
     seconds: float
     stages: tuple[Stage, ...] = ()
+    chars: str = ""  # the target in characters, if there was one
+    style: dict[str, float] = field(default_factory=dict, hash=False)
+    achieved: dict[str, float] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
-        values = {field.name: item[field.name] for field in fields(cls) if field.name in item}
+        values = {own.name: item[own.name] for own in fields(cls) if own.name in item}
         values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
         values["stages"] = tuple(Stage(**stage) for stage in item.get("stages", ()))
         return cls(**values)
@@ -60,30 +63,48 @@ class Result:
     @property
     def marked_text(self) -> str:
         """The text as the model read it."""
-        return self._with_markers(str, lambda marker: marker.label)
+        return _with_markers(self.text, self.markers, str, lambda marker: marker.label)
 
     def __str__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
-        def highlight(marker: Marker) -> str:
-            look = "#f6c9b4;text-decoration:line-through" if marker.imitated else "#bfe0f5"
-            title = "imitated by the model" if marker.imitated else "inserted by the counter"
-            return f'<mark style="{_MARK_STYLE}{look}" title="{title}">{html.escape(marker.label)}</mark>'
+        styles = (f"; {name} {self.achieved[name]:.3g}, target {goal:g}" for name, goal in self.style.items())
+        return as_html(self.text, self.markers, self.verdict + "".join(styles))
 
-        verdict = "met" if self.met else "missed"
+    @property
+    def verdict(self) -> str:
+        """The length beside its target."""
+        words = f"{self.words} words" + f", target {self.target}" * (self.target != ">0")
+        chars = f", {len(self.text)} characters, target {self.chars}" * bool(self.chars)
         ran_out = ", stopped at the token limit" * (self.ending == "limit")
-        caption = html.escape(f"{self.words} words, target {self.target}: {verdict}{ran_out}")
-        # The classes keep MathJax from reading the text between two dollar signs as a formula.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="border-left:3px solid #0173b2;'
-            'padding:.2em .8em;margin:.5em 0"><div style="white-space:pre-wrap">'
-            f"{self._with_markers(html.escape, highlight)}</div><small><b>{caption}</b></small></div>"
-        )
+        return f"{words}{chars}: {'met' if self.met else 'missed'}{ran_out}"
 
-    def _with_markers(self, show_text: Callable[[str], str], show_marker: Callable[[Marker], str]) -> str:
-        pieces, done = [], 0
-        for marker in self.markers:
-            pieces += [show_text(self.text[done : marker.offset]), " ", show_marker(marker)]
-            done = marker.offset
-        return "".join([*pieces, show_text(self.text[done:])])
+
+def as_html(text: str, markers: Sequence[Marker], caption: str) -> str:
+    """Whatever the text holds stays text. The classes keep MathJax from reading dollar signs."""
+
+    def highlight(marker: Marker) -> str:
+        look = "#f6c9b4;text-decoration:line-through" if marker.imitated else "#bfe0f5"
+        title = "imitated by the model" if marker.imitated else "inserted by the counter"
+        return f'<mark style="{_MARK_STYLE}{look}" title="{title}">{html.escape(marker.label)}</mark>'
+
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" style="border-left:3px solid #0173b2;'
+        'padding:.2em .8em;margin:.5em 0"><div style="white-space:pre-wrap">'
+        f"{_with_markers(text, markers, html.escape, highlight)}</div>"
+        f"<small><b>{html.escape(caption)}</b></small></div>"
+    )
+
+
+def _with_markers(
+    text: str,
+    markers: Sequence[Marker],
+    show_text: Callable[[str], str],
+    show_marker: Callable[[Marker], str],
+) -> str:
+    pieces, done = [], 0
+    for marker in markers:
+        pieces += [show_text(text[done : marker.offset]), " ", show_marker(marker)]
+        done = marker.offset
+    return "".join([*pieces, show_text(text[done:])])

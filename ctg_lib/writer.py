@@ -17,10 +17,13 @@ from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.methods import find_method, forks_of, needs_continuing, rewriter
+from ctg_lib.methods import find_method, forks_of, method_for, needs_continuing
 from ctg_lib.request import Request
 from ctg_lib.result import Result
+from ctg_lib.steering.style import Style, achieved, style_of
 from ctg_lib.text.counting import COUNTERS, count
+
+type Length = int | str | None
 
 
 class _Order(NamedTuple):
@@ -75,14 +78,39 @@ class Writer:
         """All that decides the texts, apart from the request and the seed."""
         return self._source.settings | {"method": repr(self._method), "counter": self._counter}
 
-    def write(self, prompt: str, words: int | str, *, seed: int = 0) -> Result:
-        """One text. `words` is 60, "100-150", "50+-10%", "<100" or ">500"."""
-        [result] = self.write_many([Request(prompt, words)], seed=seed)
+    def write(
+        self,
+        prompt: str,
+        words: Length = None,
+        *,
+        style: Style | None = None,
+        like: str | None = None,
+        chars: Length = None,
+        seed: int = 0,
+    ) -> Result:
+        """One text. `words` is 60, "100-150", "50+-10%", "<100" or ">500".
+
+        `style` sets attributes, as in {"readability": 5}, and `like` is a sample to take the rest from.
+        `chars` is a limit on characters, spaces included, or a range of them.
+        """
+        [result] = self.write_many(
+            [Request(prompt, words, style=style_of(style, like), chars=chars)], seed=seed
+        )
         return result
 
-    def rewrite(self, text: str, words: int | str, *, seed: int = 0) -> Result:
-        """Your own text at another length, with its content kept."""
-        [result] = self.write_many([Request(text, words, rewrite=True)], seed=seed)
+    def rewrite(
+        self,
+        text: str,
+        words: Length = None,
+        *,
+        style: Style | None = None,
+        like: str | None = None,
+        chars: Length = None,
+        seed: int = 0,
+    ) -> Result:
+        """Your own text at another length or in another style, with its content kept."""
+        request = Request(text, words, rewrite=True, style=style_of(style, like), chars=chars)
+        [result] = self.write_many([request], seed=seed)
         return result
 
     def write_many(
@@ -98,9 +126,18 @@ class Writer:
         orders = self._prepare(requests, seed)
         return (result for ready in self._run(orders, self._progress) for result in ready)
 
-    def stream(self, prompt: str, words: int | str, *, seed: int = 0) -> Iterator[str]:
+    def stream(
+        self,
+        prompt: str,
+        words: Length = None,
+        *,
+        style: Style | None = None,
+        like: str | None = None,
+        chars: Length = None,
+        seed: int = 0,
+    ) -> Iterator[str]:
         """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
-        [order] = self._prepare([Request(prompt, words)], seed)
+        [order] = self._prepare([Request(prompt, words, style=style_of(style, like), chars=chars)], seed)
         job = order.job
 
         def pieces() -> Iterator[str]:
@@ -116,14 +153,17 @@ class Writer:
         """Check every request before the first token is written."""
         check_whole("seed", seed, minimum=0)
         checked = [_as_request(request) for request in requests]
+        if any(request.style for request in checked):
+            achieved({"sentences": 1}, "")  # a missing parser shows before the model loads
         orders = []
         for place, request in enumerate(checked):
-            method = rewriter(self._method) if request.rewrite else self._method
+            method = method_for(request, self._method)
             own_seed = item_seed(seed, place, request.id)
             model = self._source.model_for(own_seed)
             job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
+            job.style, job.chars = request.style, request.character_target
             try:
-                if not (request.rewrite and job.target.accepts(count(job.prompt, job.counter))):
+                if not _is_done_already(request, job.counter):
                     job.check_fits()
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
@@ -174,6 +214,13 @@ def write_apart(
     )
 
 
+def watch(writer: Writer, request: Request, seed: int) -> Iterator[Job | Result]:
+    """The job after every pass of the model, and at last its result."""
+    [order] = writer._prepare([request], seed)
+    for ready in writer._run([order], progress=False):
+        yield from ready or [order.job]
+
+
 def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
     job, method, seed, _ = order
     running.append(job)
@@ -195,7 +242,17 @@ def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
         inserted_tokens=job.usage.inserted,
         seconds=round(job.usage.seconds, 3),
         stages=tuple(job.stages),
+        chars=str(job.chars or ""),
+        style={name: float(value) for name, value in job.style.items()},
+        achieved=achieved(job.style, draft.text),
     )
+
+
+def _is_done_already(request: Request, counter: str) -> bool:
+    """Such a text comes back as it is, however long."""
+    if not request.rewrite or request.style or request.chars is not None:
+        return False
+    return request.target.accepts(count(request.prompt, counter))
 
 
 def _as_request(item: object) -> Request:

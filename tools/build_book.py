@@ -34,7 +34,7 @@ def execute_chapters(root: Path) -> list[Path]:
     folder = root / "_build" / "executed"
     folder.mkdir(parents=True, exist_ok=True)
     chapters = []
-    for notebook in sorted((root / "notebooks").glob("*.ipynb")):
+    for notebook in sorted((root / "notebooks").glob("[0-9]*.ipynb")):
         executed, stamp = folder / notebook.name, folder / f"{notebook.stem}.sha256"
         digest = _digest(root, [notebook, *_shared_inputs(root)])
         if executed.exists() and stamp.exists() and stamp.read_text() == digest:

@@ -51,5 +51,5 @@ def sample_answer(
             return following
         draft = following
         if is_final:
-            job.settled = draft.text.rstrip()
+            job.settle(draft)
     return draft.finish("limit")

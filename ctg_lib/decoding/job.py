@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,8 +14,9 @@ from ctg_lib.decoding.draft import Draft, Ending, Screen
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
-from ctg_lib.result import Stage
+from ctg_lib.result import Marker, Stage
 from ctg_lib.text.counting import Tally
+from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
 
 TOKENS_PER_WORD = 1.5  # English prose takes about 1.3
@@ -46,7 +47,10 @@ class Job:
     rng: random.Random
     usage: Usage = field(default_factory=Usage)
     settled: str = ""  # the start of the final text, which the method will not take back
+    settled_markers: tuple[Marker, ...] = ()
     stages: list[Stage] = field(default_factory=list)
+    style: Mapping[str, float] = field(default_factory=dict)
+    chars: Target | None = None  # spaces included
 
     @cached_property
     def _prompt_tokens(self) -> int:
@@ -107,12 +111,24 @@ class Job:
         )
         return draft
 
+    def settle(self, draft: Draft) -> None:
+        """Let the user see the draft, which the final text will begin with."""
+        self.settled, self.settled_markers = draft.text.rstrip(), draft.markers
+
+    def miss(self, draft: Draft) -> int:
+        return self.miss_of(draft.words, len(draft.text))
+
+    def miss_of(self, words: int, characters: int) -> int:
+        """In words. A miss in characters adds about as many as it would take to mend it."""
+        off = self.chars.miss(characters) if self.chars else 0
+        return self.target.miss(words) + (math.ceil(off / characters_in_a_word(self.prompt)) if off else 0)
+
     def closest(self, *drafts: Draft) -> Draft:
         """The first of those that miss the target least. One that ran out of tokens comes last."""
-        return min(drafts, key=lambda draft: (draft.ending == "limit", self.target.miss(draft.words)))
+        return min(drafts, key=lambda draft: (draft.ending == "limit", self.miss(draft)))
 
     def is_met_by(self, draft: Draft) -> bool:
-        return self.target.accepts(draft.words) and draft.ending != "limit"
+        return not self.miss(draft) and draft.ending != "limit"
 
     def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
         return self.model.draw(sampler, log_probs, self.rng, banned)

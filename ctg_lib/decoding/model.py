@@ -3,19 +3,17 @@
 import sys
 import warnings
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
 from functools import lru_cache
 from itertools import batched
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
 
 from ctg_lib.decoding import cache, int8, memory
 from ctg_lib.decoding.backend import Backend, chat_messages
 from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.errors import InputError, check_choice
 
 DTYPES = ("auto", "int8", "float32", "bfloat16", "float16")
@@ -48,19 +46,6 @@ def choose_dtype(name: str, device: torch.device) -> str:
         return "int8" if int8.is_supported() else "float32"
     has_bfloat16 = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return "bfloat16" if has_bfloat16 else "float16"
-
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Turn the loaders' many failures into one line."""
-    logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot load the model {name!r}: give a causal model's Hugging Face id or folder ({cause})"
-        ) from error
 
 
 class Model(Backend):
@@ -159,11 +144,7 @@ def load_model(name: str, device: str = "auto", dtype: str = "auto") -> Model:
     """The last model stays loaded, so that writers with different methods share it."""
     place = choose_device(device)
     dtype = choose_dtype(dtype, place)
-    with loading(name):
-        network = AutoModelForCausalLM.from_pretrained(
-            name, dtype="float32" if dtype == "int8" else dtype, trust_remote_code=False
-        )
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    network, tokenizer = load_network(name, "float32" if dtype == "int8" else dtype), load_tokenizer(name)
     if dtype == "int8" and cache.can_cache(network):  # the others' layers read each other's weights
         int8.quantize(network)
     return Model(network.to(place), tokenizer)

@@ -9,11 +9,11 @@ import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.func import functional_call
-from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.activations import NewGELUActivation
 
 from ctg_lib.decoding import cache, int8
-from ctg_lib.decoding.model import choose_dtype, loading
+from ctg_lib.decoding.loading import load_network, load_tokenizer
+from ctg_lib.decoding.model import choose_dtype
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Architecture
 
@@ -40,10 +40,7 @@ class Adapted(nn.Module):
     def __init__(self, architecture: Architecture, scaler: Scaler) -> None:
         super().__init__()
         self.architecture, self.scaler = architecture, scaler
-        with loading(architecture.base):
-            options = {"trust_remote_code": False}
-            self.base = AutoModelForCausalLM.from_pretrained(architecture.base, dtype="float32", **options)
-            self.tokenizer = AutoTokenizer.from_pretrained(architecture.base, **options)
+        self.base, self.tokenizer = load_network(architecture.base), load_tokenizer(architecture.base)
         self.start_token, self.end_token = start_token(self.tokenizer), self.tokenizer.eos_token_id
 
         lora = peft.LoraConfig(

@@ -14,6 +14,7 @@ _REWIND = (3, 12)  # words
 _CUE_FLOOR = -16.0  # a cue less likely than this belongs to another language or genre
 _WANTED_STOP = 0.5
 _TOLERATED_FLAWS = 1.5
+_STRAYING = 2.0  # weighs double at the end, where nothing can make up for it
 
 
 @dataclass
@@ -41,10 +42,11 @@ class Closing:
                 self.endings[ending.draft.text] = ending
 
     def score(self, ending: Pause) -> float:
-        return scoring.closing_score(ending, self.body, self.forker.job.prompt)
+        strays = self.forker.course.strays(ending.draft, is_last=True)
+        return scoring.closing_score(ending, self.body, self.forker.job.prompt) - _STRAYING * strays
 
     def miss(self, ending: Pause) -> int:
-        return self.forker.job.target.miss(ending.draft.finish(None).words)
+        return self.forker.job.miss(ending.draft.finish(None))
 
     def good_endings(self, lenience: float) -> list[Pause]:
         """Those on target that the model wants to stop after. `lenience`, from 1 up, lowers the bar."""
@@ -55,6 +57,7 @@ class Closing:
             if self.miss(ending) == 0
             and ending.stop_probability >= _WANTED_STOP / lenience
             and scoring.closing_flaws(ending, self.body, self.forker.job.prompt) <= tolerated
+            and self.forker.course.strays(ending.draft, is_last=True) <= tolerated
         ]
 
     def is_in_mid_flow(self) -> bool:
@@ -76,14 +79,14 @@ class Closing:
         return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]
 
     def _rewind(self, draft: Draft) -> Draft:
-        job = self.forker.job
-        keep = min(draft.words, job.target.high or math.inf) - job.rng.randint(*_REWIND)
+        high = self.forker.course.target_after(draft).high
+        keep = min(draft.words, high or math.inf) - self.forker.job.rng.randint(*_REWIND)
         while draft.words > keep and draft.previous and draft not in (self.body, *(self._cued or ())):
             draft = draft.previous
         return draft
 
     def _fork(self, start: Draft) -> Task[Pause | None]:
-        target = self.forker.job.target
+        target = self.forker.course.target_after(start)
         limit = (target.high or math.inf) + _OVERSHOOT
         earlier = None
         while (pause := (yield from self.forker.sentence(start, limit))) is not None:

@@ -11,6 +11,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.course import Course
 from ctg_lib.text.sentences import is_complete
 
 _FULL_STOPS = (".", "!", "?", '."', '!"', '?"', "。")
@@ -31,8 +32,14 @@ class Pause:
 class Forker:
     """Samples the sentences of one job."""
 
-    def __init__(self, job: Job, sampler: Sampler, between_words: BetweenWords | None = None) -> None:
-        self.job, self.model = job, job.model
+    def __init__(
+        self,
+        job: Job,
+        sampler: Sampler,
+        between_words: BetweenWords | None = None,
+        course: Course | None = None,
+    ) -> None:
+        self.job, self.model, self.course = job, job.model, course or Course(job)
         self._sampler, self._between_words = sampler, between_words
         spellings = map(self.model.encode_continuation, _FULL_STOPS)
         self._full_stops = [tokens[0] for tokens in spellings if len(tokens) == 1]
@@ -42,6 +49,7 @@ class Forker:
             self.job,
             replace(self._sampler, temperature=factor * self._sampler.temperature),
             self._between_words,
+            self.course,
         )
 
     def sentence(self, start: Draft, word_limit: float = math.inf) -> Task[Pause | None]:
@@ -81,14 +89,14 @@ class Forker:
         return draft
 
     def _step(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
-        token = self.job.draw(self._sampler, log_probs)
+        token = self.job.draw(self._sampler, self.course.lean(draft, log_probs))
         return None if token in self.model.stop_tokens else draft.add(token, log_probs[token])
 
     def _open(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
         """A token before a sentence's first word: it may not stop, nor join on to the last sentence."""
-        banned = list(self.model.stop_tokens)
+        banned, leant = list(self.model.stop_tokens), self.course.lean(draft, log_probs)
         for _ in range(_REDRAWS):
-            if (token := self.job.draw(self._sampler, log_probs, banned)) in banned:
+            if (token := self.job.draw(self._sampler, leant, banned)) in banned:
                 break
             following = draft.add(token, log_probs[token])
             is_apart = draft.undecoded or draft.text[-1:].isspace()  # a character's first byte has passed

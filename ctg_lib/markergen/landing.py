@@ -13,16 +13,14 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task, together
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError, check_whole
-from ctg_lib.markergen import scoring, sections
+from ctg_lib.markergen import genres, scoring, sections
 from ctg_lib.markergen.closing import Closing
+from ctg_lib.markergen.course import Course
 from ctg_lib.markergen.forks import Forker, Pause
 from ctg_lib.markergen.markers import Markers, marker_screen
 from ctg_lib.markergen.sections import Section
 from ctg_lib.text.sentences import is_complete
 
-_CLOSING_WORDS = (15, 33)  # the room that the body leaves for the ending
-_BODY_FORKS = 4
-_BODY_TRIES = 3
 _BODY_COOLING = 0.7  # the body needs fluency, where the ending needs variety
 _GOOD_SENTENCE = -3.1
 _ROUNDS_FOR_A_BODY = 4
@@ -50,8 +48,11 @@ class Landing:
             raise InputError(f"markers must be Markers(...) or None, not {self.markers!r}")
 
     def __call__(self, job: Job) -> Task[Draft]:
+        return self.follow(Course(job))
+
+    def follow(self, course: Course) -> Task[Draft]:
         sampler = Sampler(self.temperature, _MIN_P)
-        forker = Forker(job, sampler, self.markers.insert_if_due if self.markers else None)
+        forker = Forker(course.job, sampler, self.markers.insert_if_due if self.markers else None, course)
         section = yield from self._open_last_section(forker, sampler)
         ending = yield from self._land(forker, section)
         return (
@@ -67,24 +68,22 @@ class Landing:
 
     def _open_last_section(self, forker: Forker, sampler: Sampler) -> Task[Section]:
         """Write all the sections but one. Each ends near its share, and the next takes up the difference."""
-        job = forker.job
-        total = sections.section_count(job.target)
+        job, course = forker.job, forker.course
+        total = sections.section_count(course.target_after())
         if total == 1:
-            return self._begin(job, f"{job.prompt}\n\n{sections.instruction(job, job.target.aim)}")
+            return self._begin(job, f"{job.prompt}\n\n{course.instruction()}")
         points = yield from sections.outline(job, total, sampler)
-        section = self._begin(job, sections.section_message(job, 0, points))
+        messages = [sections.section_message(job, number, points) + course.manner for number in range(total)]
+        section = self._begin(job, messages[0])
         for number in range(1, total):
-            body = yield from _grow(
-                forker, section.start, job.target.aim * number // total + _CLOSING_WORDS[1]
-            )
+            body = yield from _grow(forker, section.start, until=job.target.aim * number // total)
             end = body[-1].draft if body else section.start
-            section = section.followed_by(job, end, sections.section_message(job, number, points), gap="\n\n")
+            section = section.followed_by(job, end, messages[number], gap="\n\n")
         return section
 
     def _land(self, forker: Forker, section: Section) -> Task[Pause | None]:
-        job = forker.job
-        body = yield from _grow(forker, section.start, job.target.aim)
-        if body and _is_finished(job, body[-1]):
+        body = yield from _grow(forker, section.start)
+        if body and _is_finished(forker.course, body[-1]):
             return body[-1]
         closings = yield from self._search(forker, section, [section.start, *(pause.draft for pause in body)])
         ranked = [(c.miss(pause), -c.score(pause), pause) for c in closings for pause in c.endings.values()]
@@ -100,18 +99,18 @@ class Landing:
 
         def closing_after(end: Draft, ask: bool) -> Closing:
             if ask and scoring.needs_conclusion(end, job.prompt) and len(drafts) > 1:
-                return Closing(forker, section.ask_for_ending(job, end), asked=True)
+                return Closing(forker, section.ask_for_ending(job, end, forker.course.manner), asked=True)
             return Closing(forker, end)
 
-        ask = scoring.wants_story(job.prompt)  # a story never winds up by chance
-        may_ask = not ask and not scoring.wants_summary(job.prompt)  # a summary would invent its conclusion
+        ask = genres.wants_story(job.prompt)  # a story never winds up by chance
+        may_ask = not ask and not genres.wants_summary(job.prompt)  # a summary would invent its conclusion
         closings = [closing_after(end, ask)]
         for done in range(self.rounds):
             if done == 1 and may_ask and closings[0].is_in_mid_flow():
                 ask = True
                 closings.append(closing_after(end, ask))
             elif done and done % _ROUNDS_FOR_A_BODY == 0:
-                regrown = yield from _grow(forker, settled, job.target.aim, settle=False)
+                regrown = yield from _grow(forker, settled, settle=False)
                 closings.append(closing_after(regrown[-1].draft if regrown else settled, ask))
             yield from closings[-1].search(self.forks)
             if any(closing.good_endings(lenience=2 ** (done**2 / 10)) for closing in closings):
@@ -125,22 +124,26 @@ def _trails_off(pause: Pause) -> bool:
     return not is_complete(text) and (pause.draft.words > _LONGEST_TITLE or text.endswith((":", ",")))
 
 
-def _is_finished(job: Job, pause: Pause) -> bool:
+def _is_finished(course: Course, pause: Pause) -> bool:
     """Within a range, a model that wants to stop may."""
-    return job.target.accepts(pause.draft.words) and pause.stop_probability >= 0.5
+    may_stop = pause.stop_probability >= 0.5 and not course.job.miss(pause.draft)
+    return may_stop and course.strays(pause.draft, is_last=True) <= 1
 
 
-def _grow(forker: Forker, start: Draft, goal: int, settle: bool = True) -> Task[list[Pause]]:
-    """Add sentences until only an ending's room is left before `goal`. All but the last are settled."""
-    job, draft, forker = forker.job, start, forker.cooled(_BODY_COOLING)
-    least_room, most_room = _CLOSING_WORDS
+def _grow(forker: Forker, start: Draft, until: int = 0, settle: bool = True) -> Task[list[Pause]]:
+    """Add sentences `until` so many words, or only an ending's room is left. All but the last are settled."""
+    course, draft, forker = forker.course, start, forker.cooled(_BODY_COOLING)
     body: list[Pause] = []
-    while goal - draft.words > most_room and not (body and _is_finished(job, body[-1])):
+    while not (body and _is_finished(course, body[-1])):
+        least_room, most_room = course.room(draft)
+        goal = until + most_room if until else course.target_after(draft).aim
+        if goal - draft.words <= most_room:
+            break
         pause = yield from _best_sentence(forker, draft, goal - least_room)
         if pause is None:
             break
         if settle:
-            job.settled = draft.text.rstrip()
+            course.job.settle(draft)
         body.append(pause)
         draft = pause.draft
     return body
@@ -149,11 +152,14 @@ def _grow(forker: Forker, start: Draft, goal: int, settle: bool = True) -> Task[
 def _best_sentence(forker: Forker, start: Draft, word_limit: int) -> Task[Pause | None]:
     """The best of a few forks, and of more when the model has only padding to offer."""
     scores: list[tuple[float, Pause]] = []
-    for attempt in range(1, _BODY_TRIES + 1):
-        forks = yield from together(
-            [forker.sentence(start, word_limit) for _ in range(_BODY_FORKS * attempt)]
-        )
-        scores += [(scoring.body_score(pause, start, forker.job.prompt), pause) for pause in forks if pause]
+    course = forker.course
+    for forks in course.body_forks:
+        pauses = yield from together([forker.sentence(start, word_limit) for _ in range(forks)])
+        scores += [
+            (scoring.body_score(pause, start, course.job.prompt) - course.strays(pause.draft), pause)
+            for pause in pauses
+            if pause and not course.is_over_limit(pause.draft)
+        ]
         if any(score >= _GOOD_SENTENCE for score, _ in scores):
             break
     return max(scores, key=lambda entry: entry[0])[1] if scores else None

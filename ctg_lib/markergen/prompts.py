@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from ctg_lib.text.language import is_chinese
 from ctg_lib.text.targets import Target
 
+type Order = tuple[str, tuple[tuple[str, str], ...]]  # with examples of a text before and after
+
 
 @dataclass(frozen=True)
 class Wording:
@@ -24,8 +26,8 @@ class Wording:
     revise: str
     changes: tuple[str, str]  # for a text that is too short, and too long
     faults: tuple[str, str]  # likewise
-    # To shorten a passage and to lengthen it: an order with examples of before and after, and one without.
-    resizing: tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
+    # To shorten a passage and to lengthen it: an order with examples, and one without.
+    resizing: tuple[Order, Order]
     retell: tuple[str, str]
     anything: str  # a prompt that any prose answers
 

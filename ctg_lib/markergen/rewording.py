@@ -8,6 +8,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task, together
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.markergen import retention
+from ctg_lib.markergen.course import Course
 from ctg_lib.markergen.forks import Forker
 from ctg_lib.markergen.landing import Landing
 from ctg_lib.markergen.markers import marker_screen
@@ -37,21 +38,24 @@ class Rewording:
         self.passage, self._words = passage, max(count(passage.text, job.counter), 1)
         self.share = max(round(ratio * self._words), 1)
         self.wordings: dict[int, tuple[float, str]] = {}
-        self._job = replace(job, target=Target.parse(self.share))
+        self.offers: dict[str, float] = {}  # every wording, with its worth
+        self._job = replace(job, target=Target.parse(self.share), style={}, chars=None)
         self._language, self._is_growing = wording(passage.text), ratio > 1
+        self.order, self.course = self._language.resizing[self._is_growing], Course(self._job)
         self._weight = _LEAD if is_lead else 1.0
         for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
             self._offer(text)
         if passage.is_fixed and _SUMMARY < ratio <= 1 and self.wordings[0][1] == "":
             self.wordings[0] = _LAST_RESORT, ""
+            self.offers[""] = _LAST_RESORT
 
     def sample(self) -> Task[None]:
-        order, examples = self._language.resizing[self._is_growing]
+        order, examples = self.order
 
         def request(text: str, words: int) -> str:
             return f"{text}\n\n{self._language.say(order, Target.parse(words))}"
 
-        source, forker = self.passage.text, Forker(self._job, _SAMPLER)
+        source, forker = self.passage.text, Forker(self._job, _SAMPLER, course=self.course)
         turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
         start = self._job.begin_after(turns, request(source, self.share), marker_screen(source))
         forks = yield from together([self._fork(forker, start) for _ in range(_FORKS)])
@@ -91,4 +95,5 @@ class Rewording:
         words = count(self.passage.mark + text, self._job.counter) if text else 0
         flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
         worth = self._weight * retention.worth(self.passage.text, text) - flaws
+        self.offers[text] = worth
         self.wordings[words] = max(self.wordings.get(words, (worth, text)), (worth, text))

@@ -6,6 +6,7 @@ import regex
 
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.markergen.forks import Pause
+from ctg_lib.markergen.genres import wants_layout, wants_story
 from ctg_lib.markergen.landing_prompts import landing_wording
 from ctg_lib.text.counting import LIST_MARK
 from ctg_lib.text.language import is_chinese
@@ -26,34 +27,6 @@ _CHATTER = regex.compile(
     regex.IGNORECASE,
 )
 _LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\n", regex.MULTILINE)
-_ASKS_FOR_STORY = regex.compile(
-    r"\b(?:write|tell|make up)\b.*\b(?:story|tale|fable)\b|[写讲编].*故事", regex.IGNORECASE
-)
-_ASKS_FOR_SUMMARY = regex.compile(r"summar|概括|总结|摘要", regex.IGNORECASE)
-_ASKS_FOR_LAYOUT = regex.compile(
-    r"\b(?:list|bullets?|steps|outline|headings?|recipe|table)\b", regex.IGNORECASE
-)
-
-
-def _instruction(prompt: str) -> str:
-    """A one-line prompt's first sentence, or a longer one's first and last lines if they are short."""
-    first, *rest = prompt.strip().split("\n")
-    lines = (
-        [line for line in (first, rest[-1]) if len(line) < 200] if rest else regex.split(r"[.:] ", first)[:1]
-    )
-    return " ".join(lines)
-
-
-def wants_layout(prompt: str) -> bool:
-    return bool(_ASKS_FOR_LAYOUT.search(_instruction(prompt)))
-
-
-def wants_story(prompt: str) -> bool:
-    return bool(_ASKS_FOR_STORY.search(_instruction(prompt))) and not wants_summary(prompt)
-
-
-def wants_summary(prompt: str) -> bool:
-    return bool(_ASKS_FOR_SUMMARY.search(_instruction(prompt)))
 
 
 def needs_conclusion(body: Draft, prompt: str) -> bool:

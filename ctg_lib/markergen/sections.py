@@ -1,6 +1,5 @@
 """What landing asks the model for: one answer or, for a long target, an outline and then its sections."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,13 +10,12 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.markergen.course import LONGEST_ANSWER
+from ctg_lib.markergen.genres import wants_story
 from ctg_lib.markergen.landing_prompts import landing_wording
-from ctg_lib.markergen.prompts import wording
-from ctg_lib.markergen.scoring import wants_layout, wants_story
 from ctg_lib.text.counting import LIST_MARK, count
 from ctg_lib.text.targets import Target
 
-LONGEST_ANSWER = 350
 _SECTION_WORDS = 200
 _WORDS_IN_A_POINT = 25
 _POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)
@@ -35,34 +33,18 @@ class Section:
         turns = (*self.turns, end.text[len(self.start.text) :].strip(), message)
         return Section(turns, end.next_turn(job.ask(turns, reusing=end.context), gap))
 
-    def ask_for_ending(self, job: Job, end: Draft) -> Draft:
+    def ask_for_ending(self, job: Job, end: Draft, manner: str = "") -> Draft:
         """A question gets a conclusion, where "now write the ending" gets more of the middle."""
         language = landing_wording(job.prompt)
         message = (
             language.questions[wants_story(job.prompt)] + language.brevity[job.target.aim - end.words < 26]
         )
-        return self.followed_by(job, end, message, gap="" if end.is_unspaced else " ").start
+        return self.followed_by(job, end, message + manner, gap="" if end.is_unspaced else " ").start
 
 
 def section_count(target: Target) -> int:
     """One answer, whenever one could be long enough."""
     return 1 if target.low <= LONGEST_ANSWER else round(target.aim / _SECTION_WORDS)
-
-
-def instruction(job: Job, words: int) -> str:
-    """Small models follow sentences and paragraphs far better than they follow a number of words."""
-    language = wording(job.prompt)
-    if language.chinese or words < 6 or (words > LONGEST_ANSWER and job.target.low == 1):
-        return language.say(language.answer, job.target)
-    if words <= 32:
-        return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
-    if wants_layout(job.prompt):
-        return f"Answer in about {words} words, in full sentences."
-    if words <= 110:
-        return f"Answer in one paragraph of about {words} words."
-    return (
-        f"Answer in detail, in {math.ceil(words / 70)} paragraphs of plain prose, about {words} words in all."
-    )
 
 
 def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:

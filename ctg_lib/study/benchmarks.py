@@ -3,18 +3,25 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from ctg_lib.errors import check_choice, check_whole
 from ctg_lib.request import Request
+from ctg_lib.request_files import read_rows
 from ctg_lib.study import benchmark_files as files
-from ctg_lib.text.files import read_references, read_requests
 from ctg_lib.text.targets import Target
 
-SAMPLES = ("sample", "short", "long")  # model-written for this project, and shipped with it
+# Model-written for this project, and shipped with it.
+SAMPLES = (
+    "sample",
+    "short",
+    "long",
+    "styled",
+    "styled_validation",
+)
 SPLITS = ("validation", "test")
 
 
@@ -50,13 +57,20 @@ def spread_target(rank: int, shortest: int, longest: int) -> int:
     return round(shortest * (longest / shortest) ** share)
 
 
+def _name_and_target(data: str) -> tuple[str, str]:
+    """ "open_qa@100" or "mine.txt@100" gives the prompts that one target."""
+    name, at, target = data.rpartition("@")
+    return (name, target) if at and not Path(data).exists() else (data, "")
+
+
 def _is_benchmark(data: str) -> bool:
-    return data not in SAMPLES and not Path(data).suffix
+    name, _ = _name_and_target(data)
+    return name in BENCHMARKS or not (name in SAMPLES or Path(name).suffix or Path(name).exists())
 
 
 def _benchmark(data: str, split: str) -> list[Example]:
-    """An id ends in the prompt's place in its file. "open_qa@100" gives every prompt that one target."""
-    name, _, fixed = data.partition("@")
+    """An id ends in the prompt's place in its file."""
+    name, fixed = _name_and_target(data)
     check_choice("benchmark", name, BENCHMARKS)
     entries, lengths = BENCHMARKS[name].read(), BENCHMARKS[name].lengths
     order = random.Random(name).sample(range(len(entries)), len(entries))
@@ -74,13 +88,15 @@ def load_examples(data: str, split: str = "test") -> list[Example]:
     check_choice("split", split, SPLITS)
     if _is_benchmark(data):
         return _benchmark(data, split)
-    path = Path(__file__).with_name(f"{data}_prompts.csv") if data in SAMPLES else Path(data)
-    return list(map(Example, read_requests(path), read_references(path)))
+    name, fixed = _name_and_target(data)
+    path = Path(__file__).with_name(f"{name}_prompts.csv") if name in SAMPLES else Path(name)
+    examples = [Example(row.request, row.reference) for row in read_rows(path, fixed or None)]
+    return [Example(replace(request, words=fixed), text) for request, text in examples] if fixed else examples
 
 
 def sources(data: str) -> list[str]:
     """Several are joined by commas, unless that is the name of a file."""
-    return [data] if Path(data).is_file() else [name.strip() for name in data.split(",")]
+    return [data] if Path(_name_and_target(data)[0]).exists() else [name.strip() for name in data.split(",")]
 
 
 def load_requests(data: str, items: int, split: str = "test") -> list[Request]:
@@ -98,7 +114,6 @@ def counter_of(data: str) -> str:
 
 def folder_name(data: str) -> str:
     """For a source's records. It is legal on Windows too."""
-    name, _, fixed = data.partition("@")
-    if not _is_benchmark(data):
-        return Path(data).stem
+    name, fixed = _name_and_target(data)
+    name = name if _is_benchmark(data) else Path(name).resolve().stem
     return f"{name}@{Target.parse(fixed)}".replace("<", "under-").replace(">", "over-") if fixed else name

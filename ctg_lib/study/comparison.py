@@ -1,5 +1,7 @@
 """Several methods on the same requests: a folder with a record for each, and one of scores."""
 
+import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -104,4 +106,5 @@ def provenance(folder: str | Path, notebook: str = "") -> str:
     made = f"with {models} in {dtypes} " if models else ""
     processors = listed(header["hardware"]["processor"] for header in writing)
     commands = listed((header["command"] for header in sorted(headers, key=lambda h: h["started"])), "\n")
-    return f"**Recorded** {made}({processors}), by:\n\n```sh\n{commands}\n```"
+    fence = max(["``", *re.findall("`+", commands)], key=len) + "`"  # a prompt in a command cannot close it
+    return f"**Recorded** {html.escape(made)}({processors}), by:\n\n{fence}sh\n{commands}\n{fence}"

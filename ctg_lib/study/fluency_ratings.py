@@ -11,6 +11,7 @@ import pandas as pd
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from ctg_lib.errors import InputError
+from ctg_lib.storage import write_whole
 from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.records import text_digest
 from ctg_lib.study.statistics import Estimate, mean
@@ -35,7 +36,7 @@ def write_sheet(key: pd.DataFrame, folder: Path) -> Path:
     sheet = sheet.assign(text="“" + sheet.text + "”", fluency="")[["code", "text", "fluency"]]
     path = folder / f"fluency-{text_digest(''.join(sheet.code))[:6]}.csv"
     if not path.exists():
-        sheet.to_csv(path, index=False, encoding="utf-8-sig")
+        write_whole(path, sheet.to_csv(index=False).encode("utf-8-sig"))
     return path
 
 
@@ -48,7 +49,7 @@ def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
                 f"no text has the code {cells['code']!r}: repeat the command that made the sheet"
             )
         value = pd.to_numeric(cells["fluency"], errors="coerce")
-        if cells["fluency"] != "" and value not in SCALE:
+        if cells["fluency"] not in ("", None) and value not in SCALE:
             raise InputError(f"fluency is {cells['fluency']!r}: give a whole number from 1 to 5, or nothing")
         return cells["code"], float(value)
 

@@ -11,13 +11,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from IPython.display import Markdown
 from pydantic import TypeAdapter, ValidationError
 
 from ctg_lib.errors import InputError, check_choice
 
 _INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
-_LISTS = ("intervals", "shapes")
+_LISTS = ("intervals", "shapes", "grades")
+
+pd.set_option("display.html.use_mathjax", False)  # a text with two dollar signs is no formula
 
 
 def _statements(cells: list[str]) -> Iterator[ast.stmt]:

@@ -9,7 +9,7 @@ from ctg_lib.errors import InputError
 from ctg_lib.markergen.markers import marker_screen
 from ctg_lib.study.statistics import Estimate, mean, paired_difference, proportion
 from ctg_lib.text.counting import count
-from ctg_lib.text.files import read_table
+from ctg_lib.text.files import as_text, read_table
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
@@ -43,8 +43,8 @@ def measured(text: str, target: Target, counter: str) -> dict[str, Any]:
 
 def _read(path: str, counter: str | None) -> pd.DataFrame:
     def row(cells: Mapping[str, Any]) -> dict[str, Any]:
-        if not isinstance(cells["text"], str):
-            raise InputError(f"the text must be text, not {cells['text']!r}; a failure is an empty text")
+        if cells["text"] is None:
+            raise InputError("the text must be text, not null; a failure is an empty text")
         if cells.get("unabridged"):
             raise InputError(
                 "this text was abridged, and cannot be counted again: rerun the record's command"
@@ -53,7 +53,7 @@ def _read(path: str, counter: str | None) -> pd.DataFrame:
         costs = {key: cells.get(key) for key in ("generated_tokens", "inserted_tokens", "seconds")}
         own = counter or cells.get("counter") or "writer"
         known = {"id": cells.get("id"), "target": str(target), "counter": own, **costs}
-        return known | measured(cells["text"], target, own)
+        return known | measured(as_text(cells, "text"), target, own)
 
     items = read_table(path, ("text", "target"), row)
     ids = [

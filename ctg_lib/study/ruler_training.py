@@ -12,10 +12,11 @@ import pandas as pd
 import peft
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModelForCausalLM, AutoTokenizer, get_linear_schedule_with_warmup
+from transformers import get_linear_schedule_with_warmup
 
 from ctg_lib.baselines.ruler import LEVELS, level_of
-from ctg_lib.decoding.model import Model, choose_device, loading
+from ctg_lib.decoding.loading import load_network, load_tokenizer
+from ctg_lib.decoding.model import Model, choose_device
 from ctg_lib.errors import InputError
 from ctg_lib.request import Request
 from ctg_lib.study.benchmarking import Bench
@@ -84,9 +85,7 @@ def train_ruler(
     if not pairs:
         raise InputError("no answer was finished at one of Ruler's lengths: give it more prompts")
     torch.manual_seed(seed)
-    with loading(base):
-        network = AutoModelForCausalLM.from_pretrained(base, dtype="float32", trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+    network, tokenizer = load_network(base), load_tokenizer(base)
     tokens = [level.token for level in LEVELS]
     tokenizer.add_tokens(tokens, special_tokens=True)
     network.resize_token_embeddings(max(len(tokenizer), network.config.vocab_size), mean_resizing=False)

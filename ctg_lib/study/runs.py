@@ -15,7 +15,9 @@ from ctg_lib.writer import Writer, write_apart, write_together
 
 def fingerprint(request: Request) -> str:
     """Stands for the prompt in a record, since a benchmark's text may not be ours to share."""
-    return text_digest(f"{'rewrite ' * request.rewrite}{request.target}\n{request.prompt}")
+    style = "".join(f" {name}={float(value)}" for name, value in sorted(request.style.items()))
+    chars = f" chars={request.character_target}" * (request.chars is not None)
+    return text_digest(f"{'rewrite ' * request.rewrite}{request.target}{chars}{style}\n{request.prompt}")
 
 
 class Run(NamedTuple):
@@ -35,7 +37,7 @@ def _missing(run: Run, items: Mapping[str | None, Item]) -> list[Request]:
     for request in run.requests:
         if request.id in items and items[request.id]["request"] != fingerprint(request):
             raise InputError(
-                f"item {request.id} of {run.path} was written for another prompt or length: "
+                f"item {request.id} of {run.path} was written for another prompt, length or style: "
                 "use the same input, choose another file, or overwrite it"
             )
     return [request for request in run.requests if request.id not in items]

@@ -14,3 +14,8 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 def is_chinese(text: str) -> bool:
     """Most of its words are Han characters. Japanese shares those, but has kana too."""
     return 2 * len(_HAN.findall(text)) > count(text) and not _KANA.search(text)
+
+
+def characters_in_a_word(text: str) -> float:
+    """About how many an answer in the text's language takes, with spaces and punctuation."""
+    return 1.15 if is_chinese(text) else 6.0

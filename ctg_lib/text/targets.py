@@ -8,8 +8,10 @@ from fractions import Fraction
 from ctg_lib.errors import InputError
 
 _FORMS = "60, 100-150, 50+-10%, <100 or >500"
-_NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.00?)?\s*"
+_NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:[.,]00?)?\s*"
 _OPEN_MARGIN = 0.1
+_DATE = re.compile(r"\d+-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d+|\d+([-/.])\d+\1\d+(?: 00:00:00)?")
+_NO_DATES = "a spreadsheet has taken the range for a date, so type it as in 10 to 20"
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,23 @@ class Target:
     aim: int
 
     @classmethod
-    def parse(cls, words: "int | str | Target") -> "Target":
+    def parse(cls, words: "int | str | Target", unit: str = "words") -> "Target":
         if isinstance(words, Target):
             return words
-        target = cls._read(str(words).lower().strip().removesuffix("words"))
+        target = cls._read(str(words).lower().strip().removesuffix(unit))
         if target is None or target.aim < 1 or not target.accepts(target.aim):
-            raise InputError(f"cannot write {words!r} words: give whole numbers from 1 up, as in {_FORMS}")
+            fix = (
+                _NO_DATES if _DATE.fullmatch(str(words)) else f"give whole numbers from 1 up, as in {_FORMS}"
+            )
+            raise InputError(f"cannot write {words!r} {unit}: {fix}")
         return target
+
+    @classmethod
+    def parse_characters(cls, chars: int | str) -> "Target":
+        """As `parse`, except that a lone number is a limit. An exact count is a range, as in 280-280."""
+        target = cls.parse(chars, "characters")
+        is_limit = re.fullmatch(rf"{_NUMBER}(?:characters\s*)?", str(chars).lower())
+        return cls.parse(f"<{target.aim + 1}") if is_limit else target
 
     @classmethod
     def _read(cls, text: str) -> "Target | None":
@@ -62,6 +74,8 @@ class Target:
     def phrase(self, chinese: bool = False) -> str:
         """The target as a prompt states it."""
         low, high = self.low, self.high
+        if (low, high) == (1, None):
+            return f"大约{self.aim}字" if chinese else f"about {self.aim} words"
         if high is None:
             return f"多于{low - 1}字" if chinese else f"more than {low - 1} words"
         if low == high:

@@ -1,10 +1,10 @@
 import json
 import os
 import pickle
+import random
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import pandas as pd
@@ -94,22 +94,19 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_
     torch.testing.assert_close(*(load_file(tmp_path / folder / WEIGHTS) for folder in ("broken", "whole")))
 
 
-def test_a_killed_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
-    short = recipe(bases["gpt2"], epochs=3, validate_every=4)
-    for split, rows in zip(("train", "validation"), toy_corpus, strict=True):
-        rows.to_csv(tmp_path / split, index=False)
-    program = (
-        "import pandas as pd; from ctg_lib.linggen.settings import *; from ctg_lib.linggen.training import *;"
-        f"train(pd.read_csv('train'), pd.read_csv('validation'), 'killed', {short!r})"
-    )
-    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as process:
-        while process.poll() is None and not (tmp_path / "killed" / resuming.FILE).exists():
-            time.sleep(0.01)
-        process.kill()
-    assert (tmp_path / "killed" / resuming.FILE).exists()
-    for folder in ("killed", "whole"):
+def test_a_training_that_is_killed_and_runs_out_of_disk_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
+    faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
+    short, rng = recipe(bases["gpt2"], epochs=3, validate_every=4), random.Random(0)
+    saved, run = tmp_path / "broken" / resuming.FILE, (*toy_corpus, tmp_path / "broken", short)
+    for _ in range(3):
+        assert faults.kill_while_writing(saved, rng.uniform(0, 0.1), train, *run) == -9
+    before = saved.read_bytes()
+    with faults.disk_full_at(rng.randrange(len(before))), pytest.raises(OSError, match="too large"):
+        train(*run, progress=False)
+    assert saved.read_bytes() == before
+    for folder in ("broken", "whole"):
         train(*toy_corpus, tmp_path / folder, short, progress=False)
-    weights = (load_file(tmp_path / folder / WEIGHTS) for folder in ("killed", "whole"))
+    weights = (load_file(tmp_path / folder / WEIGHTS) for folder in ("broken", "whole"))
     torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
 
 

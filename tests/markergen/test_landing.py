@@ -1,7 +1,7 @@
 import pytest
 
 from ctg_lib import Landing, Markers, count
-from ctg_lib.markergen import scoring, sections
+from ctg_lib.markergen import genres, scoring, sections
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 from tests.models import Scripted, write
@@ -100,8 +100,8 @@ def test_a_complete_text_beats_an_exact_one_that_trails_off():
 
 
 def test_a_summary_of_a_story_is_no_story():
-    assert scoring.wants_story("Write a story about a fox.")
-    assert not scoring.wants_story("Write a summary of this story: A fox ran.")
+    assert genres.wants_story("Write a story about a fox.")
+    assert not genres.wants_story("Write a summary of this story: A fox ran.")
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ctg_lib.cli import main
+from ctg_lib.request_files import read_requests
 from ctg_lib.study.benchmarks import BENCHMARKS, counter_of, folder_name, load_examples, load_requests
-from ctg_lib.text.files import read_requests
 
 
 def lines(*rows):

@@ -8,7 +8,7 @@ import pytest
 from ctg_lib import InputError
 from ctg_lib.study.notebook import check_parameters
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("[0-9]*.ipynb"))
 DEFAULTS = 'flag: bool = True\nwords: int = 5\nprompt: str = "Hi"'
 
 

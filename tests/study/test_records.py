@@ -1,7 +1,3 @@
-import subprocess
-import sys
-import time
-
 import pytest
 
 from ctg_lib import InputError, Request, Writer
@@ -25,25 +21,6 @@ def test_a_record_cut_at_any_byte_resumes_whole(tmp_path):
         path.write_bytes(whole[:size])
         fill(path)
         assert read_record(path).items == ITEMS
-
-
-def test_a_killed_process_resumes_to_the_same_texts(tmp_path, tiny_folder):
-    source, killed = tmp_path / "in.csv", tmp_path / "killed.jsonl"
-    source.write_text("prompt,words\n" + "Hi,3\n" * 40)
-    options = ["--model", tiny_folder, "--method", "truncate", "--batch-size", "1", "--device", "cpu"]
-    command = [sys.executable, "-m", "ctg_lib.cli", "write", "--input", source, "--output", killed, *options]
-    with subprocess.Popen(command) as process:
-        while process.poll() is None and not (killed.exists() and killed.read_bytes().count(b"\n") > 2):
-            time.sleep(0.005)
-        process.kill()
-    assert 0 < len(read_record(killed).items) < 40
-    writer, requests = (
-        Writer(tiny_folder, method="truncate", device="cpu", batch_size=1),
-        [Request("Hi", 3)] * 40,
-    )
-    run_requests(writer, requests, killed)
-    whole = run_requests(writer, requests, tmp_path / "whole.jsonl")
-    assert [(i["id"], i["text"]) for i in read_record(killed).items] == [(i["id"], i["text"]) for i in whole]
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 import torch
-from transformers import AutoModelForCausalLM
 
 from ctg_lib.baselines.style.discriminator import Discriminator
-from ctg_lib.decoding.model import choose_device, load_model, loading
+from ctg_lib.decoding.loading import load_network
+from ctg_lib.decoding.model import choose_device, load_model
 from ctg_lib.linggen.adapted import encode_text, start_token, style_dtype
 from ctg_lib.linggen.batches import Examples
 from ctg_lib.linggen.sampling import Rules
@@ -45,9 +45,7 @@ class Kit:
     @cached_property
     def network(self) -> Any:
         """The base again, in float32, for gradients to pass through."""
-        with loading(name := self.architecture.base):
-            network = AutoModelForCausalLM.from_pretrained(name, dtype="float32", trust_remote_code=False)
-        return network.requires_grad_(False).eval().to(self.device)
+        return load_network(self.architecture.base).requires_grad_(False).eval().to(self.device)
 
     @property
     def start_token(self) -> int:

@@ -11,18 +11,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM
 
 from ctg_lib.baselines.style.job import StyleJob
-from ctg_lib.decoding.model import loading
+from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.linggen.sampling import Sample
 
 
 @lru_cache(maxsize=1)
 def _masked_model(name: str, device: torch.device) -> tuple[Any, Any]:
-    with loading(name):
-        network = AutoModelForMaskedLM.from_pretrained(name, dtype="float32", trust_remote_code=False)
-        return network.eval().to(device), AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    return load_network(name, kind=AutoModelForMaskedLM).eval().to(device), load_tokenizer(name)
 
 
 @dataclass(frozen=True)

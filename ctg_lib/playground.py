@@ -1,0 +1,81 @@
+"""Sliders and a text box for JupyterLab, around a `Writer`."""
+
+import html
+from typing import Any
+
+import ipywidgets as widgets
+import pandas as pd
+
+from ctg_lib import defaults
+from ctg_lib.errors import InputError
+from ctg_lib.request import Request
+from ctg_lib.result import Result, as_html
+from ctg_lib.writer import Writer, watch
+
+_SLIDERS = {  # each attribute's first value, lowest, highest and step
+    "readability": (6, 1, 16, 1),
+    "sentences": (4, 1, 20, 1),
+    "words_per_sentence": (14, 5, 40, 1),
+    "characters_per_word": (4.8, 3.8, 6.5, 0.1),
+    "lexical_sophistication": (0.25, 0.05, 0.5, 0.01),
+    "unique_adjective_ratio": (0.15, 0, 0.4, 0.01),
+}
+_METHODS = ("landing-markers", "landing", "markers", "plain")
+
+
+class Playground(widgets.VBox):
+    """Show one as the last line of a cell. `options` go to the `Writer`, and `result` is the last text."""
+
+    def __init__(self, model: str = defaults.MODEL, **options: Any) -> None:
+        self.result: Result | None = None
+        self._writers = {name: Writer(model, method=name, progress=False, **options) for name in _METHODS}
+        self._prompt = widgets.Textarea(
+            "Explain photosynthesis.", description="Prompt", layout={"width": "95%"}
+        )
+        self._words = widgets.Text("50", description="Words", placeholder="60, 100-150 or <100")
+        self._method = widgets.Dropdown(options=_METHODS, description="Method")
+        self._seed = widgets.BoundedIntText(0, min=0, max=10**9, description="Seed")
+        self._attributes = {name: _attribute_controls(name) for name in _SLIDERS}
+        self._attributes["readability"][0].value = True
+        self._button = widgets.Button(description="Write", button_style="primary")
+        self._button.on_click(self._write)
+        self._view = widgets.HTML()
+        rows = [widgets.HBox(pair) for pair in self._attributes.values()]
+        super().__init__(
+            [self._prompt, self._words, self._method, self._seed, *rows, self._button, self._view]
+        )
+
+    def _write(self, _: object) -> None:
+        self._button.disabled = True
+        try:
+            style = {name: slider.value for name, (box, slider) in self._attributes.items() if box.value}
+            request = Request(self._prompt.value, self._words.value, style=style)
+            self._view.value = as_html("", (), "Loading the model…")
+            for state in watch(self._writers[self._method.value], request, self._seed.value):
+                if isinstance(state, Result):
+                    self.result, self._view.value = (
+                        state,
+                        as_html(state.text, state.markers, "") + _table(state),
+                    )
+                else:
+                    self._view.value = as_html(state.settled, state.settled_markers, "Writing…")
+        except InputError as error:
+            self._view.value = f'<p role="alert" class="mathjax_ignore">{html.escape(str(error))}</p>'
+        finally:
+            self._button.disabled = False
+
+
+def _attribute_controls(name: str) -> tuple[widgets.Checkbox, widgets.FloatSlider]:
+    """An attribute is set only while its box is ticked."""
+    value, low, high, step = _SLIDERS[name]
+    box = widgets.Checkbox(False, description=name, indent=False, layout={"width": "15em"})
+    slider = widgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".3~g")
+    widgets.dlink((box, "value"), (slider, "disabled"), lambda is_ticked: not is_ticked)
+    return box, slider
+
+
+def _table(result: Result) -> str:
+    rows = [("words", result.target, str(result.words))]
+    rows += [(name, f"{goal:g}", f"{result.achieved[name]:.3g}") for name, goal in result.style.items()]
+    table = pd.DataFrame(rows, columns=["Attribute", "Target", "Achieved"])
+    return table.to_html(index=False, border=0, justify="left", col_space="8em")

@@ -1,0 +1,66 @@
+"""A file of prompts, with all of its rows checked."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ctg_lib import limits
+from ctg_lib.errors import InputError, check_choice
+from ctg_lib.request import Request
+from ctg_lib.steering.style import Style
+from ctg_lib.text.attributes.names import NAMES
+from ctg_lib.text.counting import COUNTERS
+from ctg_lib.text.files import Cells, as_text, read_table
+
+
+class Row(NamedTuple):
+    request: Request
+    reference: str
+    counter: str  # an exported benchmark names its own
+
+
+def parse_number(name: str, text: str) -> float:
+    """With a decimal point or comma, or as a percentage."""
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+        whole, decimal = text.replace(",", ""), text.replace(",", ".")
+        raise InputError(f"{name} is {text}, which could be {whole} or {decimal}: write one of those")
+    try:
+        number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{name} must be a number, not {text!r}") from None
+    return int(number) if number.is_integer() else number
+
+
+def read_rows(
+    source: str | Path, words: str | None = None, chars: str | None = None, style: Style | None = None
+) -> list[Row]:
+    """`words`, `chars` and `style` fill in whatever a row leaves empty."""
+    ids: set[str] = set()
+
+    def row(cells: Cells) -> Row:
+        id, counter = as_text(cells, "id"), as_text(cells, "counter")
+        if id and id in ids:
+            raise InputError(f"the id {id!r} is used twice: give each item its own")
+        ids.add(id)
+        if counter:
+            check_choice("counter", counter, COUNTERS)
+        own = {
+            name: parse_number(name, text)
+            for name in cells
+            if name in NAMES and (text := as_text(cells, name))
+        }
+        lengths = [cells.get(name) for name in ("words", "chars")]
+        own_words, own_chars = (None if cell in (None, "") else str(cell) for cell in lengths)
+        own_style, all_chars = dict(style or {}) | own, own_chars or chars
+        if not (own_words or words or all_chars or "total_words" in own_style):
+            raise InputError("there is no length: fill in a column named words, or give one for all the rows")
+        request = Request(
+            as_text(cells, "prompt"), own_words or words, id or None, style=own_style, chars=all_chars
+        )
+        return Row(request, as_text(cells, "reference"), counter)
+
+    return read_table(source, ("prompt",), row, limits.REQUESTS)
+
+
+def read_requests(source: str | Path) -> list[Request]:
+    return [row.request for row in read_rows(source)]

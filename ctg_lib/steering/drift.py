@@ -1,0 +1,34 @@
+"""How far a part of a text is from its style, by the real extractor."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ctg_lib.steering.style import Style, tolerance
+from ctg_lib.text.attributes.extractor import measure_each
+from ctg_lib.text.attributes.names import RATIOS
+
+_PRICE = 1.5
+
+
+@lru_cache(maxsize=512)
+def attributes_of(text: str) -> dict[str, float]:
+    return next(measure_each([text]))
+
+
+def drift(style: Style, text: str, share: float) -> np.ndarray:
+    """By how many tolerances each attribute would miss, were the rest of the text on target.
+
+    The text is that `share` of the whole. The drifts of the parts add up to about that of the whole.
+    """
+    values = attributes_of(text)
+    misses = (
+        share * (values[name] - target) if name in RATIOS else values[name] - share * target
+        for name, target in style.items()
+    )
+    return np.array([miss / tolerance(*pair) for miss, pair in zip(misses, style.items(), strict=True)])
+
+
+def price(drifts: np.ndarray) -> np.ndarray:
+    """In nats. It grows slowly far out, so that a target out of reach cannot outweigh sense."""
+    return _PRICE * np.log1p(drifts**2).sum(axis=-1)

@@ -1,0 +1,96 @@
+"""What each attribute is called in plain words, and which values can go together. No parser is loaded."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+
+class Ratio(NamedTuple):
+    """An attribute that does not grow with the text. A miss of `tolerance` is about the least that shows."""
+
+    phrase: str
+    tolerance: float
+    low: float = 0
+    high: float = 1
+
+
+COUNTS = {
+    "total_words": "words",
+    "lexical_words": "content words",
+    "unique_lexical_words": "different content words",
+    "sophisticated_words": "rare words",
+    "unique_sophisticated_words": "different rare words",
+    "sophisticated_lexical_words": "rare content words",
+    "unique_sophisticated_lexical_words": "different rare content words",
+    "clauses": "clauses",
+    "dependent_clauses": "dependent clauses",
+    "t_units": "main clauses",
+    "complex_t_units": "complex sentences",
+    "verb_phrases": "verb phrases",
+    "coordinate_phrases": 'phrases joined by "and" or "or"',
+    "complex_nominals": "nouns with a description",
+    "stop_words": 'small words such as "the" and "of"',
+    "sentences": "sentences",
+    "characters": "characters, without the spaces",
+    "norp_entities": "names of nationalities, religions or parties",
+    "gpe_entities": "names of countries or cities",
+    "law_entities": "names of laws",
+    "money_entities": "amounts of money",
+    "ordinal_entities": 'words such as "first" and "second"',
+    "coordinating_conjunctions": 'words such as "and", "but" and "or"',
+    "subordinating_conjunctions": 'words such as "because", "if" and "when"',
+    "nouns": "nouns",
+    "proper_nouns": "proper names",
+    "numerals": "numbers",
+}
+SUMS = ("age_of_acquisition", "reading_time")  # they grow with the text, but are not whole numbers
+RATIOS = {
+    "readability": Ratio("Write at reading grade {:.0f}.", 0.8, -10, 50),
+    "words_per_sentence": Ratio("Write sentences of about {:.0f} words.", 1.5, 1, 200),
+    "characters_per_sentence": Ratio("Write sentences of about {:.0f} letters.", 8, 2, 1500),
+    "syllables_per_sentence": Ratio("Write sentences of about {:.0f} syllables.", 2.5, 1, 500),
+    "characters_per_word": Ratio("Use words of about {:.1f} letters on average.", 0.12, 1, 20),
+    "lexical_sophistication": Ratio("About {:.0%} of the words should be rare.", 0.03),
+    "verb_sophistication": Ratio("About {:.0%} of the verbs should be rare.", 0.06),
+    "unique_word_ratio": Ratio("About {:.0%} of the words should be different.", 0.03),
+    "unique_verb_ratio": Ratio("About {:.0%} of the verbs should be different.", 0.06),
+    "unique_adjective_ratio": Ratio("About {:.0%} of the content words should be adjectives.", 0.025),
+    "unique_adverb_ratio": Ratio("About {:.0%} of the content words should be adverbs.", 0.02),
+}
+NAMES = (*COUNTS, *SUMS, *RATIOS)
+
+# Each attribute with one that it cannot exceed.
+_WITHIN = {
+    "unique_lexical_words": "lexical_words",
+    "unique_sophisticated_words": "sophisticated_words",
+    "sophisticated_lexical_words": "lexical_words",
+    "unique_sophisticated_lexical_words": "sophisticated_lexical_words",
+    "lexical_words": "total_words",
+    "sophisticated_words": "total_words",
+    "sentences": "total_words",
+    "words_per_sentence": "total_words",
+    "total_words": "characters",
+    "dependent_clauses": "clauses",
+    "complex_t_units": "t_units",
+    "t_units": "clauses",
+}
+_QUOTIENTS = {
+    "words_per_sentence": ("total_words", "sentences"),
+    "characters_per_sentence": ("characters", "sentences"),
+    "characters_per_word": ("characters", "total_words"),
+}
+
+
+def conflicts(targets: Mapping[str, float]) -> Iterator[str]:
+    for name, value in targets.items():
+        bound = _WITHIN.get(name)
+        while bound and bound not in targets:
+            bound = _WITHIN.get(bound)
+        if bound and value > targets[bound]:
+            yield f"{name}={value:g} is impossible with {bound}={targets[bound]:g}"
+    for name, (top, bottom) in _QUOTIENTS.items():
+        if {name, top, bottom} <= set(targets) and not math.isclose(
+            targets[name] * targets[bottom], targets[top], rel_tol=0.1
+        ):
+            asked, first, second = (f"{key}={targets[key]:g}" for key in (name, top, bottom))
+            yield f"{asked} is impossible with {first} and {second}"
