@@ -131,7 +131,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.run(args)
     except (InputError, OSError) as error:
         is_full = isinstance(error, OSError) and error.errno in _DISK_FULL
-        print(f"ctg: {error}{': make room, and run the same command again' * is_full}", file=sys.stderr)
+        print(f"ctg: {error}{': make room, and run again to resume' * is_full}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

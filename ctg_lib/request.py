@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ctg_lib import limits
 from ctg_lib.errors import InputError
 from ctg_lib.steering.style import check_style
+from ctg_lib.text.attributes.names import COUNTS
 from ctg_lib.text.counting import count
 from ctg_lib.text.language import characters_in_a_word, is_chinese
 from ctg_lib.text.targets import Target
@@ -37,8 +38,8 @@ class Request:
                 "the length", chars.low, limits.TARGET_CHARACTERS, "characters", "ask for parts"
             )
         limits.check_limit("the length", target.low, limits.TARGET_WORDS, "words", "ask for it in parts")
-        if chars and chars.high and target.low * characters_in_a_word(self.prompt) > 2 * chars.high + 4:
-            raise InputError(f"{target} words cannot fit in {chars.high} characters: change one of them")
+        if chars:
+            self._check_room(target, chars)
         check_style(self.style, target)
         if self.style and is_chinese(self.prompt):
             raise InputError("the attributes are measured in English only: leave out the style")
@@ -57,18 +58,42 @@ class Request:
         except UnicodeEncodeError:
             raise InputError(f"{what} has half a character, or bytes that are not UTF-8: retype it") from None
 
+    def _check_room(self, words: Target, chars: Target) -> None:
+        """Against words of half and of twice the usual size."""
+        size = characters_in_a_word(self.prompt)
+        if chars.high and words.low * size > 2 * chars.high + 4:
+            raise InputError(f"{words} words cannot fit in {chars.high} characters: change one of them")
+        if words.high and 2 * words.high * size < chars.low:
+            raise InputError(f"{words} words cannot fill {chars.low} characters: change one of them")
+        for name, value in self.style.items():
+            if name in COUNTS and chars.high and value * (1 if name == "characters" else 2) > chars.high:
+                raise InputError(
+                    f"{name}={value:g} cannot fit in {chars.high} characters: change one of them"
+                )
+
     @property
     def target(self) -> Target:
         """In words. Beside a target in characters alone, any number will do."""
-        if self.words is not None:
-            return Target.parse(self.words)
-        if "total_words" in self.style:
-            return Target.parse(self.style["total_words"])  # type: ignore[arg-type]
-        if chars := self.character_target:
-            return Target(1, None, max(round(chars.aim / characters_in_a_word(self.prompt)), 1))
-        if self.rewrite and self.style:
-            return Target.parse(f"{count(self.prompt)}+-{_ABOUT_AS_LONG}%")
-        raise InputError("there is no length: give one in words, such as 60, or in characters")
+        words, chars = self.words, self.character_target
+        if words is None and "total_words" in self.style:
+            words = int(self.style["total_words"])
+        if chars:
+            return self._aimed_at(chars, None if words is None else Target.parse(words))
+        if words is None and self.rewrite and self.style:
+            words = f"{count(self.prompt)}+-{_ABOUT_AS_LONG}%"
+        if words is None:
+            raise InputError("there is no length: give one in words, such as 60, or in characters")
+        return Target.parse(words)
+
+    def _aimed_at(self, chars: Target, words: Target | None) -> Target:
+        """`words`, with its aim moved to where the characters will be met too."""
+        own = count(self.prompt) if self.rewrite else 0
+        size = len(self.prompt.strip()) / own if own else characters_in_a_word(self.prompt)
+        aim = words.aim if words else own
+        if not aim or not chars.accepts(round(aim * size)):
+            aim = round(chars.aim / size)
+        low, high = (words.low, words.high) if words else (1, None)
+        return Target(low, high, max(min(aim, high or aim), low))
 
     @property
     def character_target(self) -> Target | None:

@@ -1,13 +1,14 @@
 """A file of prompts, with all of its rows checked."""
 
 import re
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from ctg_lib import limits
 from ctg_lib.errors import InputError, check_choice
 from ctg_lib.request import Request
-from ctg_lib.steering.style import Style
+from ctg_lib.steering.style import Style, style_of
 from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.counting import COUNTERS
 from ctg_lib.text.files import Cells, as_text, read_table
@@ -31,10 +32,26 @@ def parse_number(name: str, text: str) -> float:
     return int(number) if number.is_integer() else number
 
 
+def _style_in(cells: Cells) -> dict[str, float]:
+    """From the columns that are named after attributes, and from an object under `style`."""
+    nested = cells["style"] if isinstance(cells.get("style"), dict) else {}
+    given = {name: cell for name, cell in cells.items() if name in NAMES} | nested
+    return {name: parse_number(name, text) for name in given if (text := as_text(given, name))}
+
+
+def _length_in(cells: Cells, name: str) -> str | None:
+    """A date is passed on, for the target's own message about it."""
+    return str(cells[name]) if isinstance(cells.get(name), date) else as_text(cells, name) or None
+
+
 def read_rows(
-    source: str | Path, words: str | None = None, chars: str | None = None, style: Style | None = None
+    source: str | Path,
+    words: str | None = None,
+    chars: str | None = None,
+    style: Style | None = None,
+    like: str | None = None,
 ) -> list[Row]:
-    """`words`, `chars` and `style` fill in whatever a row leaves empty."""
+    """`words`, `chars`, `style` and the sample to be `like` fill in whatever a row leaves empty."""
     ids: set[str] = set()
 
     def row(cells: Cells) -> Row:
@@ -44,19 +61,11 @@ def read_rows(
         ids.add(id)
         if counter:
             check_choice("counter", counter, COUNTERS)
-        own = {
-            name: parse_number(name, text)
-            for name in cells
-            if name in NAMES and (text := as_text(cells, name))
-        }
-        lengths = [cells.get(name) for name in ("words", "chars")]
-        own_words, own_chars = (None if cell in (None, "") else str(cell) for cell in lengths)
-        own_style, all_chars = dict(style or {}) | own, own_chars or chars
-        if not (own_words or words or all_chars or "total_words" in own_style):
+        own_words, own_chars = _length_in(cells, "words") or words, _length_in(cells, "chars") or chars
+        own_style = style_of(dict(style or {}) | _style_in(cells), like, own_words)
+        if not (own_words or own_chars or "total_words" in own_style):
             raise InputError("there is no length: fill in a column named words, or give one for all the rows")
-        request = Request(
-            as_text(cells, "prompt"), own_words or words, id or None, style=own_style, chars=all_chars
-        )
+        request = Request(as_text(cells, "prompt"), own_words, id or None, style=own_style, chars=own_chars)
         return Row(request, as_text(cells, "reference"), counter)
 
     return read_table(source, ("prompt",), row, limits.REQUESTS)

@@ -67,7 +67,7 @@ class Writer:
         if needs_continuing(self._asked) and (obstacle := self._source.obstacle):
             warnings.warn(
                 f"this server cannot continue a half-written answer ({obstacle}), so count-then-revise is "
-                "used, which may miss the length",
+                "used, which may miss the length, and only asks for a style",
                 stacklevel=2,
             )
             return find_method("revise")
@@ -94,7 +94,7 @@ class Writer:
         `chars` is a limit on characters, spaces included, or a range of them.
         """
         [result] = self.write_many(
-            [Request(prompt, words, style=style_of(style, like), chars=chars)], seed=seed
+            [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed=seed
         )
         return result
 
@@ -109,7 +109,7 @@ class Writer:
         seed: int = 0,
     ) -> Result:
         """Your own text at another length or in another style, with its content kept."""
-        request = Request(text, words, rewrite=True, style=style_of(style, like), chars=chars)
+        request = Request(text, words, rewrite=True, style=style_of(style, like, words), chars=chars)
         [result] = self.write_many([request], seed=seed)
         return result
 
@@ -137,7 +137,9 @@ class Writer:
         seed: int = 0,
     ) -> Iterator[str]:
         """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
-        [order] = self._prepare([Request(prompt, words, style=style_of(style, like), chars=chars)], seed)
+        [order] = self._prepare(
+            [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed
+        )
         job = order.job
 
         def pieces() -> Iterator[str]:
@@ -218,7 +220,7 @@ def watch(writer: Writer, request: Request, seed: int) -> Iterator[Job | Result]
     """The job after every pass of the model, and at last its result."""
     [order] = writer._prepare([request], seed)
     for ready in writer._run([order], progress=False):
-        yield from ready or [order.job]
+        yield ready[0] if ready else order.job
 
 
 def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
@@ -242,7 +244,7 @@ def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
         inserted_tokens=job.usage.inserted,
         seconds=round(job.usage.seconds, 3),
         stages=tuple(job.stages),
-        chars=str(job.chars or ""),
+        chars=job.chars.as_characters() if job.chars else "",
         style={name: float(value) for name, value in job.style.items()},
         achieved=achieved(job.style, draft.text),
     )

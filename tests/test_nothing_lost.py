@@ -57,7 +57,7 @@ def test_a_batch_on_a_full_disk_says_so_and_resumes_whole(batch, unbroken, tmp_p
     for size in (100, 3001, 7777):
         with faults.disk_full_at(size):
             assert main(batch(record)) == 2
-        assert "run the same command again" in capsys.readouterr().err
+        assert "run again to resume" in capsys.readouterr().err
     assert 0 < len(texts(record)) < ITEMS
     assert main(batch(record)) == 0
     assert texts(record) == unbroken

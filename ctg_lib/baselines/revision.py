@@ -8,7 +8,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.markergen.markers import marker_screen
-from ctg_lib.markergen.prompts import plain_message, wording
+from ctg_lib.markergen.prompts import in_characters, plain_message, wording
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,10 @@ class Revise:
         for _ in range(self.revisions):
             if job.is_met_by(best):
                 break
-            turns = [message, best.text, language.report(language.revise, job.target, best.words)]
+            report = language.report(language.revise, job.target, best.words)
+            if job.chars and job.chars.miss(len(best.text)):
+                report = in_characters(language.report(language.revise, job.chars, len(best.text)))
+            turns = [message, best.text, report]
             start = job.answer(job.ask(turns, reusing=best.context), screen)
             revision = job.keep("revision", (yield from sample_answer(job, start, sampler, is_final=False)))
             best = job.closest(best, revision)

@@ -51,6 +51,8 @@ def export(args: Namespace) -> None:
     for request, _ in load_examples(args.name, args.split):
         target = str(request.target)
         line = {"id": request.id, "prompt": request.prompt, "words": target, "target": target}
+        if chars := request.character_target:
+            line |= {"words": "" if request.words is None else target, "chars": chars.as_characters()}
         print(json.dumps(line | dict(request.style) | {"counter": counter_of(args.name)}))
 
 

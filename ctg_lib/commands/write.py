@@ -33,13 +33,14 @@ def _requests(args: Namespace) -> tuple[list[Request], str]:
     if args.like == args.rewrite == "-":
         raise InputError("standard input holds one text: name a file for --like or --rewrite")
     sample = None if args.like is None else read_text(args.like)
-    style, words = style_of(targets_of(args.set), sample), args.words
+    targets, words = targets_of(args.set), args.words
     if args.input is not None:
-        rows = read_rows(args.input, words, args.chars, style)
+        rows = read_rows(args.input, words, args.chars, targets, sample)
         counter, *others = {args.counter} if args.counter else {r.counter for r in rows} - {""} or {"writer"}
         if others:
             raise InputError(f"{args.input} names several counters: split it, or choose one with --counter")
         return [row.request for row in rows], counter
+    style = style_of(targets, sample, words)
     has_length = words is not None or args.chars is not None or "total_words" in style
     if args.rewrite is not None:
         request = Request(read_text(args.rewrite), words, rewrite=True, style=style, chars=args.chars)
@@ -65,7 +66,7 @@ def _outputs(args: Namespace) -> tuple[Path | None, Path | None]:
     if path.suffix.lower() not in _SHEETS:
         return path, None
     if path.exists() and not args.overwrite:
-        raise InputError(f"{path} exists, and may have been edited: move it away, or add --overwrite")
+        raise InputError(f"{path} exists, and may have been edited: move it away to resume the run")
     return path.with_suffix(".run.jsonl"), path
 
 

@@ -123,6 +123,10 @@ class Job:
         off = self.chars.miss(characters) if self.chars else 0
         return self.target.miss(words) + (math.ceil(off / characters_in_a_word(self.prompt)) if off else 0)
 
+    def is_over_limit(self, characters: int) -> bool:
+        """A text that is too long for its place is worse than any that fits."""
+        return bool(self.chars and characters > (self.chars.high or math.inf))
+
     def closest(self, *drafts: Draft) -> Draft:
         """The first of those that miss the target least. One that ran out of tokens comes last."""
         return min(drafts, key=lambda draft: (draft.ending == "limit", self.miss(draft)))

@@ -53,9 +53,6 @@ class Course:
         aim = min(max(in_words(chars.aim) if is_free else words.aim, low), high)
         return Target(int(low), None if math.isinf(high) else int(high), int(aim))
 
-    def is_over_limit(self, draft: Draft) -> bool:
-        return bool(self.job.chars and len(draft.text) > (self.job.chars.high or math.inf))
-
     def room(self, draft: Draft) -> tuple[int, int]:
         """The fewest and the most words that the body should leave for the ending."""
         return 15, 33

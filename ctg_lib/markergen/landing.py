@@ -91,7 +91,10 @@ class Landing:
         ranked += [(closings[0].miss(pause), math.inf, pause) for pause in last_resorts]
         if not ranked:  # even the first sentence ran well past the target
             return (yield from forker.sentence(section.start))
-        return min(ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
+        fitting = [
+            entry for entry in ranked if not forker.job.is_over_limit(len(entry[2].draft.text.rstrip()))
+        ]
+        return min(fitting or ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
 
     def _search(self, forker: Forker, section: Section, drafts: list[Draft]) -> Task[list[Closing]]:
         """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
@@ -158,7 +161,7 @@ def _best_sentence(forker: Forker, start: Draft, word_limit: int) -> Task[Pause 
         scores += [
             (scoring.body_score(pause, start, course.job.prompt) - course.strays(pause.draft), pause)
             for pause in pauses
-            if pause and not course.is_over_limit(pause.draft)
+            if pause and not course.job.is_over_limit(len(pause.draft.text))
         ]
         if any(score >= _GOOD_SENTENCE for score, _ in scores):
             break

@@ -174,3 +174,8 @@ def wording(prompt: str) -> Wording:
 def plain_message(prompt: str, target: Target) -> str:
     words = wording(prompt)
     return f"{prompt}\n\n{words.say(words.answer, target)}"
+
+
+def in_characters(message: str) -> str:
+    """One of our messages about words, said of characters. Chinese has one word for both."""
+    return message.replace(" word", " character")

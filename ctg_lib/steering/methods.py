@@ -8,7 +8,7 @@ from ctg_lib.decoding.job import Job, Method
 from ctg_lib.decoding.loop import Task
 from ctg_lib.errors import InputError
 from ctg_lib.markergen.landing import Landing
-from ctg_lib.markergen.prompts import wording
+from ctg_lib.markergen.prompts import in_characters, wording
 from ctg_lib.steering.style import in_plain_words
 
 
@@ -32,14 +32,16 @@ def _orders(job: Job) -> str:
     if job.chars is None:
         return in_plain_words(job.style)
     language = wording(job.prompt)
-    length = language.say(language.answer, job.chars).replace(" word", " character")
+    length = in_characters(language.say(language.answer, job.chars))
     return f"{in_plain_words(job.style)} {length}".lstrip()
 
 
 def regrader(method: Method) -> Method:
     """Rewrites a text to a style, or to a length in characters."""
     if not isinstance(method, Landing):
-        raise InputError("only landing can rewrite to a style or to characters: leave out the method")
+        raise InputError(
+            "only landing rewrites to a style or characters, here or at a server that continues answers"
+        )
 
     from ctg_lib.steering.regrading import regrade
 

@@ -79,6 +79,7 @@ def _finalists(job: Job, parts: Sequence[Rewording]) -> list[tuple[float, str]]:
     sums = np.zeros((1, 3 + len(job.style)))  # for each choice: worth, words, characters and the drifts
     choices = np.zeros((1, 0), dtype=int)
     total, due = sum(part.share for part in parts), 0
+    is_by_characters = job.chars and job.chars.miss(len(job.prompt)) and job.target.low == 1
     for part in parts:
         steps = []
         for text, worth in part.offers.items():
@@ -90,9 +91,10 @@ def _finalists(job: Job, parts: Sequence[Rewording]) -> list[tuple[float, str]]:
         promise = sums[:, 0] - _cost(sums[:, 3:], job)
         if part is parts[-1]:
             misses = [job.miss_of(int(words), int(size)) if words else np.inf for words, size in sums[:, 1:3]]
-            kept = np.lexsort((-promise, misses))[:_FINALISTS]
+            kept = np.lexsort((-promise, misses, [job.is_over_limit(size) for size in sums[:, 2]]))[
+                :_FINALISTS
+            ]
         else:
-            is_by_characters = job.chars is not None and job.target.high is None
             done = sums[:, 2] * total / job.chars.aim if job.chars and is_by_characters else sums[:, 1]
             kept = np.argsort((done - due) ** 2 / (total - due + 1) - promise, kind="stable")[:_BEAM]
         choices = np.column_stack([choices[kept // len(steps)], kept % len(steps)])
@@ -111,7 +113,13 @@ def _choose(job: Job, parts: Sequence[Rewording]) -> Draft:
     """Drifts add up only roughly, so the finalists are measured whole."""
     drafts = {job.deliver(text, "landed"): worth for worth, text in _finalists(job, parts)}
     return min(
-        drafts, key=lambda d: (not d.words, job.miss(d), _cost(_drift(job, d.text, 1), job) - drafts[d])
+        drafts,
+        key=lambda d: (
+            not d.words,
+            job.is_over_limit(len(d.text)),
+            job.miss(d),
+            _cost(_drift(job, d.text, 1), job) - drafts[d],
+        ),
     )
 
 
@@ -123,10 +131,6 @@ def regrade(job: Job, landing: Landing) -> Task[Draft]:
     source = job.deliver(job.prompt, "model")
     if _is_good(job, source):
         return source
-    is_by_characters = (job.target.low, job.target.high) == (1, None)
-    if job.chars and is_by_characters:
-        size = job.chars.aim if job.chars.miss(len(source.text)) else len(source.text)
-        job.target = replace(job.target, aim=max(round(source.words * size / len(source.text)), 1))
     ratio, shape = job.target.aim / source.words, shape_of(job.style, job.target.aim)
     passages = split_passages(source.text, max(_PASSAGE_WORDS, 0.8 * (shape.words or 0)) / ratio)
     parts = [Regrading(job, passage, ratio, place == 0, shape) for place, passage in enumerate(passages)]

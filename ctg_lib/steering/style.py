@@ -20,6 +20,7 @@ VOICE = (
     "unique_adjective_ratio",
     "unique_adverb_ratio",
 )
+_SHAPING = {"sentences", "characters_per_word", "characters_per_sentence", "readability"}
 _LARGEST = 10**7
 _SHORTEST_SAMPLE = 5
 _UNBOUNDED_BY_WORDS = ("characters", "stop_words")  # "don't" is two stop words
@@ -63,7 +64,7 @@ def achieved(names: Iterable[str], text: str) -> dict[str, float]:
     return {name: attributes_of(text)[name] for name in names}
 
 
-def style_of(style: Style | None, like: str | None) -> Style:
+def style_of(style: Style | None, like: str | None, words: int | str | None = None) -> Style:
     """The `style`, with the voice of the sample that it should be `like` wherever it is silent."""
     style = {} if style is None else style
     if like is None:
@@ -72,8 +73,9 @@ def style_of(style: Style | None, like: str | None) -> Style:
     if not isinstance(like, str) or count(like) < _SHORTEST_SAMPLE or is_chinese(like):
         raise InputError(f"the sample must be an English text of {_SHORTEST_SAMPLE} words or more")
     voice = achieved(VOICE, like)
-    if {"sentences", "characters_per_word", "characters_per_sentence", "readability"} & style.keys():
-        del voice["words_per_sentence"]  # it would pull against those
+    most = style.get("total_words") if words is None else Target.parse(words).high
+    if _SHAPING & style.keys() or voice["words_per_sentence"] > (most or math.inf):
+        del voice["words_per_sentence"]  # it would pull against what the user set
     bounded = {name: min(max(value, RATIOS[name].low), RATIOS[name].high) for name, value in voice.items()}
     return {name: round(value, 2) for name, value in bounded.items()} | dict(style)
 

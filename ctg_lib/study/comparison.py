@@ -78,7 +78,7 @@ def _score(
 
 def measures_of(item: Item) -> Item:
     """Afresh from the text, unless quotations were taken out of it."""
-    measures = measured(item["text"], Target.parse(item["target"]), item["counter"])
+    measures = measured(item["text"], Target.parse(item["target"]), item["counter"], item.get("chars", ""))
     return item.get("unabridged") or measures | {"digest": text_digest(item["text"])}
 
 

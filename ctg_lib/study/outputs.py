@@ -9,7 +9,7 @@ from ctg_lib.errors import InputError
 from ctg_lib.markergen.markers import marker_screen
 from ctg_lib.study.statistics import Estimate, mean, paired_difference, proportion
 from ctg_lib.text.counting import count
-from ctg_lib.text.files import as_text, read_table
+from ctg_lib.text.files import Cells, as_text, read_table
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
@@ -27,14 +27,15 @@ _COLUMNS = {
 }
 
 
-def measured(text: str, target: Target, counter: str) -> dict[str, Any]:
+def measured(text: str, target: Target, counter: str, chars: str = "") -> dict[str, Any]:
     """Afresh from the text: a system's own count is not believed."""
     words = count(text, counter)
+    error = max(target.error(words), Target.parse_characters(chars).error(len(text)) if chars else 0)
     return {
         "words": words,
         "aim": target.aim,
-        "on_target": target.accepts(words),
-        "error": target.error(words),
+        "on_target": not error,
+        "error": error,
         "complete": is_complete(text),
         "leaked_marker": bool(_MARKER.search(text)),
         "repetition": repeated_share(text),
@@ -42,7 +43,7 @@ def measured(text: str, target: Target, counter: str) -> dict[str, Any]:
 
 
 def _read(path: str, counter: str | None) -> pd.DataFrame:
-    def row(cells: Mapping[str, Any]) -> dict[str, Any]:
+    def row(cells: Cells) -> dict[str, Any]:
         if cells["text"] is None:
             raise InputError("the text must be text, not null; a failure is an empty text")
         if cells.get("unabridged"):
@@ -53,7 +54,8 @@ def _read(path: str, counter: str | None) -> pd.DataFrame:
         costs = {key: cells.get(key) for key in ("generated_tokens", "inserted_tokens", "seconds")}
         own = counter or cells.get("counter") or "writer"
         known = {"id": cells.get("id"), "target": str(target), "counter": own, **costs}
-        return known | measured(as_text(cells, "text"), target, own)
+        chars = as_text(cells, "chars")
+        return known | measured(as_text(cells, "text"), target, own, chars)
 
     items = read_table(path, ("text", "target"), row)
     ids = [

@@ -80,6 +80,8 @@ def _cells(row: Any, columns: Sequence[str]) -> Cells | None:
 def as_text(cells: Cells, name: str) -> str:
     """A spreadsheet or JSON holds the text 1984 as a number."""
     cell = cells.get(name, "")
+    if isinstance(cell, InputError):
+        raise cell
     if isinstance(cell, float) and math.isfinite(cell):
         return f"{cell:.15g}"
     if isinstance(cell, bool) or not isinstance(cell, str | int | None):

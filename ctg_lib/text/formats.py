@@ -3,11 +3,10 @@
 import csv
 import io
 import json
+import re
 import sys
-import warnings
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -15,9 +14,13 @@ from typing import Any
 
 from ctg_lib import limits
 from ctg_lib.errors import InputError
+from ctg_lib.text.attributes.names import NAMES
 
 _DELIMITERS = "\0,;\t|"  # the first is none at all
-_ABOVE_THE_HEADER = 50  # rows, at most
+_ABOVE_THE_HEADER, _TITLE_ROWS = 50, 3  # rows, at most
+_OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
+
+_SHARED = ("words", "chars", "style", *NAMES)  # beside a list, these hold for all its rows
 
 type Rows = Iterator[tuple[int, Any]]
 
@@ -48,10 +51,21 @@ def lines(source: str | Path) -> Iterator[str]:
         raise InputError(f"{source} is not UTF-8 text: save it as UTF-8") from None
 
 
-def _header_in(rows: Iterable[Sequence[Any]], columns: Sequence[str]) -> int | None:
-    """The place of the first row that names all the columns. What lies above it is a title."""
-    found = (place for place, cells in enumerate(rows) if set(columns) <= set(map(tidy, cells)))
-    return next(found, None)
+def _is_header(cells: Sequence[Any], columns: Sequence[str]) -> bool:
+    return set(columns) <= set(map(tidy, cells))
+
+
+def _header_in(rows: Sequence[Sequence[Any]], columns: Sequence[str]) -> int | None:
+    """The place of the row that names the columns. Above it lies a title, which may itself say "Prompt"."""
+    widths = {
+        place: sum(bool(tidy(cell)) for cell in cells)
+        for place, cells in enumerate(rows)
+        if _is_header(cells, columns)
+    }
+    first = min(widths, default=None)
+    if first is None or widths[first] > 1:
+        return first
+    return max((place for place in widths if place <= first + _TITLE_ROWS), key=lambda place: widths[place])
 
 
 def _no_header(path: Path, columns: Sequence[str], top: str) -> InputError:
@@ -63,78 +77,79 @@ def _no_header(path: Path, columns: Sequence[str], top: str) -> InputError:
     )
 
 
-def _under_header(path: Path, grid: Iterable[Sequence[Any]], place: int) -> Rows:
+def _under_header(path: Path, grid: Iterable[Sequence[Any]], place: int, prose: str | None = None) -> Rows:
+    """A stray cell beside the column `prose` is likely a piece of it, cut off at a comma."""
     rows = islice(enumerate(grid, start=1), place, None)
     number, header = next(rows)
     names = [tidy(name) for name in header]
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, row {number}: two columns are named {twice[0]}; rename or delete one")
+    named = max(column for column, name in enumerate(names, start=1) if name)
+    width = named if names[named - 1] == prose else len(names)
     for number, cells in rows:
-        if path.suffix.lower() != ".xlsx" and any(cell.strip() for cell in cells[len(names) :]):
+        if prose and any(cell.strip() for cell in cells[width:]):
             raise InputError(f"{path}, row {number}: more cells than columns; quote a cell that has a comma")
         is_header_again = len(names) > 1 and list(cells) == list(header)  # where two files were joined
         if not is_header_again:
             yield number, dict(zip(names, chain(cells, repeat("")), strict=False))
 
 
+def _split(line: str, columns: Sequence[str]) -> tuple[str, list[str]]:
+    """The delimiter that makes the line a header, if any does, and its cells."""
+    splits = [(d, next(csv.reader([line], delimiter=d, skipinitialspace=True), [])) for d in _DELIMITERS]
+    return next((split for split in splits if _is_header(split[1], columns)), splits[0])
+
+
+def _requoted(line: str) -> str:
+    """Between tabs, or in a lone column, people type a cell that opens with a quotation just as it is."""
+    return _OPENS_WITH_QUOTATION.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)
+
+
 def delimited(path: Path, columns: Sequence[str]) -> Rows:
     """The delimiter is the one that parts the header. A lone column needs none, so its commas are text."""
     csv.field_size_limit(limits.ROW_CHARACTERS)
-    top: list[str] = []
-    for line in islice(rest := lines(path), _ABOVE_THE_HEADER):
-        top.append(line)
-        splits = (next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS)
-        if (choice := _header_in(splits, columns)) is not None:
-            break
-    else:
+    top = list(islice(rest := lines(path), _ABOVE_THE_HEADER))
+    splits = [_split(line, columns) for line in top]
+    if (place := _header_in([cells for _, cells in splits], columns)) is None:
         raise _no_header(path, columns, "".join(top))
-    delimiter = _DELIMITERS[choice]
-    above = sum(1 for _ in csv.reader(top[:-1], delimiter=delimiter))
-    reader = csv.reader(chain(top[-1:], rest), delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = above
+    delimiter, body = splits[place][0], chain(top[place:], rest)
+    reader = csv.reader(
+        map(_requoted, body) if delimiter in "\0\t" else body,
+        delimiter=delimiter,
+        strict=True,
+        skipinitialspace=True,
+    )
+    above = sum(1 for _ in csv.reader(top[:place], delimiter=delimiter))
+    number = above + 1
     try:
-        for number, row in _under_header(path, chain([()] * above, reader), above):
+        for number, row in _under_header(path, chain([()] * above, reader), above, columns[0]):
             yield number, row
     except csv.Error as error:
-        raise InputError(
-            f"{path}, row {max(number, above + 1) + 1}: not well-formed ({error}); check its quotes"
-        ) from None
+        cause = (
+            "a quote is never closed"
+            if "end of data" in str(error)
+            else str(error).replace("'\0'", "the end")
+        )
+        raise InputError(f"{path}, row {number + 1}: not well-formed ({cause}); check its quotes") from None
 
 
 def workbook(path: Path, columns: Sequence[str]) -> Rows:
-    """The one visible sheet that has the columns. A formula gives the value that was saved with it."""
-    import openpyxl
-    from openpyxl.utils.escape import unescape
+    """The one visible sheet that has the columns."""
+    from ctg_lib.text.workbooks import open_sheets, unpacked_size
 
-    def cells(sheet: Any) -> Iterator[list[Any]]:
-        sheet.reset_dimensions()  # some programs save wrong ones
-        for row in sheet.iter_rows(values_only=True):
-            yield [
-                ""
-                if cell is None
-                else unescape(cell).replace("\r\n", "\n")
-                if isinstance(cell, str)
-                else cell
-                for cell in row
-            ]
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
-        with warnings.catch_warnings(action="ignore"):  # of styles, which we do not read
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, SyntaxError):
-        raise InputError(f"{path} is not a workbook, or has a password: save it again as .xlsx") from None
-    with closing(book):
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        places = {sheet: _header_in(islice(cells(sheet), _ABOVE_THE_HEADER), columns) for sheet in sheets}
-        found = [(sheet, place) for sheet, place in places.items() if place is not None]
+    _check_size(path, unpacked_size(path))
+    with open_sheets(path) as sheets:
+        tops = {title: list(islice(rows(), _ABOVE_THE_HEADER)) for title, rows in sheets.items()}
+        found = {title: place for title in tops if (place := _header_in(tops[title], columns)) is not None}
         if not found:
-            raise _no_header(path, columns, " ".join(map(str, next(cells(sheets[0]), []))))
+            raise _no_header(
+                path, columns, " ".join(str(c) for top in tops.values() for row in top for c in row)
+            )
         if len(found) > 1:
-            titles = " and ".join(repr(sheet.title) for sheet, _ in found)
+            titles = " and ".join(map(repr, found))
             raise InputError(f"{path} has those columns in the sheets {titles}: keep one, or hide the others")
-        yield from _under_header(path, cells(found[0][0]), found[0][1])
+        [(title, place)] = found.items()
+        yield from _under_header(path, sheets[title](), place)
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -184,7 +199,10 @@ def _rows_of_object(path: Path, found: dict[str, Any], main: str) -> list[Any]:
         lists = [key for key, value in found.items() if isinstance(value, list)]
         if len(lists) > 1:
             raise InputError(f"{path} has the lists {' and '.join(lists)}: keep only the one with the rows")
-        return found[lists[0]] if lists else [found]
+        if not lists:
+            return [found]
+        shared = {key: found[key] for key in _SHARED if key in found}
+        return [shared | (row if isinstance(row, dict) else {main: row}) for row in found[lists[0]]]
     if not isinstance(found[main], list | dict):
         return [found]
     table = {key: dict(enumerate(own)) if isinstance(own, list) else own for key, own in found.items()}

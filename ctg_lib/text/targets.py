@@ -60,6 +60,10 @@ class Target:
             return cls(n[0] + 1, None, n[0] + max(math.ceil(n[0] * _OPEN_MARGIN), 1))
         return None
 
+    def as_characters(self) -> str:
+        """What `parse_characters` reads back."""
+        return f"{self.low}-{self.high}" if self.low == self.high else str(self)
+
     def miss(self, words: int) -> int:
         """How many words lie between `words` and the nearest accepted count."""
         return max(self.low - words, 0 if self.high is None else words - self.high, 0)

@@ -46,6 +46,14 @@ def test_characters_count_spaces(monkeypatch, chars, met):
     assert Writer(method="plain", progress=False).write("Go.", chars=chars).met is met
 
 
+def test_revising_is_told_the_characters(monkeypatch):
+    def script(turns):
+        return "Go up." if "17 characters, which is too long" in turns[-1] else "Go on up, and on."
+
+    monkeypatch.setattr(sources, "load_model", lambda *_: Scripted(script))
+    assert Writer(method="revise", progress=False).write("Go.", chars=12).text == "Go up."
+
+
 def test_the_beam_finds_the_wordings_whose_drifts_cancel():
     wordings = [
         ["Cats sleep all day.", "Cats sleep. They nap.", "Cats sleep."],

@@ -49,6 +49,7 @@ def test_a_sample_gives_its_voice_and_a_setting_wins():
     assert style_of({}, EASY)["words_per_sentence"] == 6
     style = style_of({"readability": 9}, EASY)
     assert (style["readability"], "words_per_sentence" in style) == (9, False)
+    assert "words_per_sentence" not in style_of({}, EASY, words=5)
 
 
 @pytest.mark.parametrize(
@@ -72,12 +73,21 @@ def test_a_lone_number_of_characters_is_a_limit(chars, bounds):
         ({"style": {"sentences": 2, "words_per_sentence": 5}}, "impossible with"),
         ({"style": {"total_words": 30}}, "not the length"),
         ({"chars": 60}, "cannot fit"),
+        ({"chars": ">2000"}, "cannot fill"),
+        ({"chars": 280, "style": {"characters": 300}}, "cannot fit"),
         ({"chars": 0}, "cannot write 0 characters"),
     ],
 )
 def test_what_no_text_could_meet_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         Request("Why?", 40, **options)
+
+
+def test_the_aim_in_words_moves_to_meet_the_characters():
+    text = "Seven. " * 60
+    assert Request("Why?", "<100", chars=120).target == Target(1, 99, 18)
+    assert Request(text, "<100", rewrite=True, chars=280).target.aim == 36
+    assert Request(text, rewrite=True, chars=60_000).target.aim == 60
 
 
 def test_a_record_tells_styles_apart_and_knows_its_old_items():

@@ -49,6 +49,8 @@ FORMS = {
     "empty-rows.csv": CSV.replace("60\n", "60\n\n,\n  \n") + ",\n",
     "title.csv": 'Prompts; "week 3", draft\n,\n' + CSV,
     "numbers.csv": CSV.replace("60", "60.0").replace("100-150", "100–150"),
+    "title-like-a-header.csv": "Prompt,\n\n" + CSV,
+    "spare-columns.csv": CSV.replace("words", "words,,").replace("60", "60,a note,"),
     "index.csv": pd.DataFrame(ROWS).to_csv(),
     "joined.csv": CSV.replace("1984", "prompt,words\n1984"),
     "rows.jsonl": "\n\n".join(map(json.dumps, ROWS)).replace('"1984"', "1984").replace('"60"', "60.0"),
@@ -92,6 +94,25 @@ def test_a_corpus_comes_through_the_same_reader(tmp_path):
     assert [read_texts(path) for path in paths] == [texts] * 3
 
 
+def test_a_typed_cell_may_open_with_a_quotation(tmp_path):
+    assert pairs(save(tmp_path, "in.tsv", 'prompt\twords\n"Hamlet" in brief\t60')) == [
+        ('"Hamlet" in brief', "60")
+    ]
+    assert read_texts(save(tmp_path, "in.csv", 'text\n"Hi," she said.\n"A, b"')) == [
+        '"Hi," she said.',
+        "A, b",
+    ]
+
+
+def test_json_may_nest_a_style_and_share_a_length(tmp_path):
+    content = {"words": 60, "prompts": ["Cats", {"prompt": "Dogs", "style": {"readability": 5}}]}
+    requests = read_requests(save(tmp_path, "in.json", json.dumps(content)))
+    assert [(request.words, request.style) for request in requests] == [
+        ("60", {}),
+        ("60", {"readability": 5}),
+    ]
+
+
 def test_columns_set_a_style_and_options_fill_the_gaps(tmp_path):
     path = save(
         tmp_path, "in.csv", "prompt;words;Readability;unique word ratio;chars\nA;9;5,5;80%;\nB;;;;280"
@@ -107,6 +128,7 @@ def test_columns_set_a_style_and_options_fill_the_gaps(tmp_path):
         ("in.csv", 'Title\nprompt,words\n"o\nk",5\nbad,0\n', "row 4: cannot write"),
         ("in.csv", "prompt,words\none, two,5\n", "row 2: more cells"),
         ("in.csv", 'prompt,words\nok,5\n"open,5\n', "row 3: not well-formed .* check its quotes"),
+        ("in.csv", "words,prompt,,\n5,Cats, dogs,\n", "row 2: more cells"),
         ("in.csv", "prompt,words\n", "no rows"),
         ("in.csv", "", "no rows"),
         ("in.csv", "question,words\nWhy?,5", "no header with the column prompt: it begins 'question"),
@@ -140,6 +162,12 @@ def test_an_ambiguous_workbook_is_refused(tmp_path):
         read_requests(workbook(tmp_path, one=table))
     with pytest.raises(InputError, match="sheets 'one' and 'two'"):
         read_requests(workbook(tmp_path, one=table, two=table))
+    for cell, message in {
+        "=30*2": "row 2: the formula in B2 has no value",
+        "#REF!": "B2 holds the error",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            read_rows(workbook(tmp_path, one=[table[0], ["Why?", cell]]), words="80")
 
 
 @pytest.mark.parametrize(
