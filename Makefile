@@ -3,7 +3,7 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda |
 ENV := .conda
 RUN := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 
-.PHONY: book test lint bench env
+.PHONY: book test lint bench assignments env
 
 book: env
 	$(RUN) python tools/build_book.py
@@ -18,6 +18,9 @@ lint: env
 
 bench: env
 	$(RUN) python -m tools.speed
+
+assignments: env
+	$(RUN) python -m tools.course build
 
 env: $(ENV)/.installed
 

@@ -39,6 +39,7 @@ dependencies:
   - mypy >=1.15,<3
   - pip:
       - lftk ==1.0.9
+      - otter-grader >=7,<8
       - playwright >=1.50,<2
       - ray >=2.50,<3
       - sphinx-mathjax-offline >=0.0.2,<0.1

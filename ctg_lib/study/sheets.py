@@ -17,7 +17,7 @@ _OPENS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 type Table = list[list[Any]]
 
 
-def _table(requests: Sequence[Request], items: Sequence[Item]) -> Table:
+def _rows(requests: Sequence[Request], items: Sequence[Item]) -> list[Item]:
     rows = []
     for request, item in zip(requests, items, strict=True):
         row = {"id": item["id"], "prompt": request.prompt, "text": item["text"]}
@@ -31,8 +31,7 @@ def _table(requests: Sequence[Request], items: Sequence[Item]) -> Table:
         for name, goal in item.get("style", {}).items():
             row |= {f"target_{name}": goal, f"achieved_{name}": round(item["achieved"][name], 3)}
         rows.append(row)
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    return [names, *([row.get(name) for name in names] for row in rows)]
+    return rows
 
 
 def _as_csv(table: Table) -> bytes:
@@ -66,5 +65,10 @@ def _as_workbook(table: Table) -> bytes:
 
 
 def write_sheet(path: Path, requests: Sequence[Request], items: Sequence[Item]) -> None:
-    table = _table(requests, items)
+    write_table(path, _rows(requests, items))
+
+
+def write_table(path: Path, rows: Sequence[Item]) -> None:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    table = [names, *([row.get(name) for name in names] for row in rows)]
     write_whole(path, _as_csv(table) if path.suffix.lower() == ".csv" else _as_workbook(table))

@@ -1,0 +1,205 @@
+# %% [markdown]
+# # Judges and interactions
+#
+# Two ways to be fooled by a table: a judge that likes long answers, and a map with so many cells that some
+# light up by chance. You will build the remedy for each, and apply it to the book's recorded runs.
+#
+# *About two hours. Read the chapters on length benchmarks and on attribute interactions first.*
+
+# %%
+import math
+
+import numpy as np
+
+# %% tags=["data"]
+from tools.course import recorded
+
+data = recorded.ratings()
+errors = recorded.attribute_errors()
+
+# %% [markdown]
+# ## 1. A judge's liking for length
+#
+# The paper's judge gains a fixed amount for each word. Suppose that it gains one for each **doubling**:
+#
+# $$\text{rating} = \beta_\text{method} + \beta \log_2(\text{words}) + \varepsilon$$
+#
+# Return the least-squares $\beta$, with a separate intercept for each method. The arguments are NumPy arrays.
+
+
+# %%
+def length_slope(ratings, words, methods):
+    # BEGIN SOLUTION
+    design = np.column_stack([np.log2(words), methods[:, None] == np.unique(methods)])
+    return float(np.linalg.lstsq(design, ratings, rcond=None)[0][0])
+    # END SOLUTION
+
+
+# %% tags=["public"]
+slope = length_slope(np.array([4.0, 4.5, 3.0, 3.5]), np.array([10, 20, 40, 80]), np.array(list("aabb")))
+assert np.isclose(slope, 0.5)
+
+
+# %% tags=["marking"]
+def on_arrays(function, *arguments):
+    import numpy
+
+    return function(
+        *(numpy.array(one, dtype=None if "None" not in repr(one) else float) for one in arguments)
+    )
+
+
+observe_length_slope = observe_corrected = observe_effect = observe_holm = on_arrays
+
+
+def cases_length_slope(rng):
+    methods = list("aaabbbbccc")
+    return [([rng.uniform(1, 5) for _ in methods], rng.sample(range(9, 300), 10), methods) for _ in range(3)]
+
+
+def wrong_length_slope(ratings, words, methods):
+    return np.polyfit(np.log2(words), ratings, 1)[0]
+
+
+def library_length_slope(ratings, words, methods):
+    import pandas as pd
+
+    from ctg_lib.study.length_bias import length_bias
+
+    return length_bias(pd.DataFrame({"rating": ratings, "words": words, "method": methods})).value
+
+
+# %% [markdown]
+# ## 2. Correct for it
+#
+# Return each rating as it would be for a text of the **median** length.
+
+
+# %%
+def corrected(ratings, words, slope):
+    # BEGIN SOLUTION
+    return ratings - slope * np.log2(words / np.median(words))
+    # END SOLUTION
+
+
+# %% tags=["public"]
+assert np.allclose(corrected(np.array([3.0, 3.5, 4.0]), np.array([10, 20, 40]), 0.5), 3.5)
+
+
+# %% tags=["marking"]
+def cases_corrected(rng):
+    return [
+        ([rng.uniform(1, 5) for _ in range(n)], rng.sample(range(9, 300), n), rng.random()) for n in (5, 6)
+    ]
+
+
+def wrong_corrected(ratings, words, slope):
+    return ratings - slope * (np.log2(words) - np.log2(words).mean())
+
+
+# %% [markdown]
+# ## 3. Does one attribute hinder another?
+#
+# `own` holds one attribute's squared error in each text, and NaN where that attribute was not set. `other`
+# says in which texts a second attribute was set. Among the texts that have an error, return the mean with the
+# second attribute minus the mean without, and a two-sided p-value.
+#
+# The groups are large, so take $z = \text{difference} / \sqrt{s_1^2/n_1 + s_0^2/n_0}$ to be normal, with
+# $n - 1$ in each variance. `math.erfc` will help.
+
+
+# %%
+def effect(own, other):
+    # BEGIN SOLUTION
+    groups = [own[~np.isnan(own) & (other == is_set)] for is_set in (True, False)]
+    difference = groups[0].mean() - groups[1].mean()
+    z = difference / math.sqrt(sum(group.var(ddof=1) / len(group) for group in groups))
+    return difference, math.erfc(abs(z) / math.sqrt(2))
+    # END SOLUTION
+
+
+# %% tags=["public"]
+found = effect(np.array([2.0, 4.0, np.nan, 1.0, 1.0]), np.array([True, True, True, False, False]))
+assert np.allclose(found, (2, 0.0455), atol=1e-4)
+
+
+# %% tags=["marking"]
+def cases_effect(rng):
+    other = [True] * 6 + [False] * 9
+    return [([None if place % 5 == 0 else rng.random() for place in range(15)], other) for _ in range(4)]
+
+
+def wrong_effect(own, other):
+    return effect(np.nan_to_num(own), other)
+
+
+# %% [markdown]
+# ## 4. Many tests
+#
+# The book controls the share of false discoveries. Holm's method is stricter: it controls the chance of
+# making even one. Sort the $m$ p-values, and multiply the smallest by $m$, the next by $m - 1$, and so on. No
+# adjusted value may be below an earlier one, or above 1. Return them in their original order.
+
+
+# %%
+def holm(p):
+    # BEGIN SOLUTION
+    order = np.argsort(p)
+    adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted[np.argsort(order)]
+    # END SOLUTION
+
+
+# %% tags=["public"]
+assert np.allclose(holm(np.array([0.2, 0.01, 0.04])), [0.2, 0.03, 0.08])
+
+
+# %% tags=["marking"]
+def cases_holm(rng):
+    return [(rng.sample([0.01, 0.0101, 0.6, 0.7, rng.random() / 9, rng.random()], 6),) for _ in range(4)]
+
+
+def wrong_holm(p):
+    return (p * (len(p) - np.argsort(np.argsort(p)))).clip(max=1)
+
+
+# %% [markdown]
+# ## Experiment
+#
+# `data` holds a model judge's ratings of four methods' answers to 24 questions. Print the slope, and each
+# method's mean length and mean rating before and after the correction.
+#
+# `errors` holds LingGen's squared errors on eight attributes, for 1,000 texts. Test all 56 ordered pairs, and
+# count those under 0.05 before and after Holm's correction. For a control, shuffle which texts set the second
+# attribute, 100 times, and count again.
+
+# %%
+# BEGIN SOLUTION
+ratings, words = data.rating.to_numpy(), data.words.to_numpy()
+slope = length_slope(ratings, words, data.method.to_numpy(str))
+print(f"{slope:+.3f} points a doubling")
+print(data.assign(corrected=corrected(ratings, words, slope)).groupby("method").mean().round(2))
+
+
+def discoveries(table, is_set):
+    p = np.array([effect(table[:, i], is_set[:, j])[1] for i in range(8) for j in range(8) if i != j])
+    return np.sum(p < 0.05), np.sum(holm(p) < 0.05)
+
+
+rng, table = np.random.default_rng(0), errors.to_numpy()
+print("Found, before and after:", *discoveries(table, ~np.isnan(table)))
+by_chance = [discoveries(table, rng.permutation(~np.isnan(table))) for _ in range(100)]
+print("Shuffled, 2.5% to 97.5%:", *np.quantile(by_chance, [0.025, 0.975], axis=0).T)
+# END SOLUTION
+
+# %% [markdown] tags=["question"]
+# Does the correction change which method is rated best? When would it be wrong to apply? How many
+# interactions would you report, and why?
+
+# %% [markdown] tags=["answer"]
+# A mark for each point:
+#
+# 1. It moves the means too little to change the best method, since the slope is under a tenth of a point.
+# 2. It forgives a real fault that comes with length, such as a text that loops.
+# 3. About three of 56 pass by chance, and the count that was found is set beside the shuffled range.
+# 4. Only what survives the correction is reported. Finding none does not show that there are none.

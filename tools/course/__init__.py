@@ -1,0 +1,1 @@
+"""The assignments: building them with otter-grader, and grading what is handed in."""

@@ -1,0 +1,80 @@
+"""Small tables from the book's recorded runs, which are written into the assignments."""
+
+import pandas as pd
+import regex
+
+from ctg_lib.linggen.checkpoint import SHIPPED, read_description
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.study.benchmarking import load_benchmarks
+from ctg_lib.study.comparison import RECORDED, load_comparison
+from ctg_lib.study.records import read_record
+from ctg_lib.text.sentences import split_sentences
+
+_ATTRIBUTES = [
+    *("readability", "total_words", "sentences", "nouns", "clauses", "stop_words", "unique_word_ratio"),
+    *("lexical_sophistication", "proper_nouns", "numerals", "characters_per_word", "dependent_clauses"),
+]
+
+
+def _scaler() -> Scaler:
+    return Scaler(**read_description(SHIPPED["published"])["scaler"])
+
+
+def _styled(path: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What was asked for, and what was achieved."""
+    items = read_record(RECORDED / path).items
+    return pd.DataFrame([item["target"] for item in items]), pd.DataFrame(
+        [item["achieved"] for item in items]
+    )
+
+
+def _squared_errors(path: str) -> pd.DataFrame:
+    return pd.DataFrame(_scaler().squared_errors(*_styled(path)), columns=_scaler().names)
+
+
+def miscounts() -> pd.DataFrame:
+    paths = sorted((RECORDED / "diagnosis" / "SmolLM2-360M-Instruct").glob("*/counting.jsonl"))
+    rows = pd.DataFrame([item for path in paths for item in read_record(path).items])
+    return rows.query("unit == 'word'")[["interval", "true", "said"]]
+
+
+def lengths() -> pd.DataFrame:
+    return load_comparison(RECORDED / "landing").query("method in ['plain', 'markers']")[
+        ["method", "aim", "words"]
+    ]
+
+
+def sentences() -> pd.DataFrame:
+    texts = [
+        " ".join(item["text"].split()) for item in read_record(RECORDED / "steering" / "landing.jsonl").items
+    ]
+    words = [
+        regex.findall(r"[\w'-]+", sentence.lower()) for text in texts for sentence in split_sentences(text)
+    ]
+    return pd.DataFrame({"sentence": [" ".join(own) for own in words if own]})
+
+
+def masking_sweep() -> pd.DataFrame:
+    tables = []
+    for b in (1, 2, 5, 10, 20):
+        errors = _squared_errors(f"masking/b-{b}.jsonl")
+        by_count = errors.mean(axis=1).groupby(errors.count(axis=1).rename("shown"))
+        tables.append(by_count.agg(mse="mean", standard_error="sem").reset_index().assign(b=b))
+    return pd.concat(tables).round(3)
+
+
+def attribute_scores() -> pd.DataFrame:
+    achieved = _styled("linggen/feedback-1.jsonl")[1].dropna()[_ATTRIBUTES]
+    return ((achieved - achieved.mean()) / achieved.std()).round(2)
+
+
+def ratings() -> pd.DataFrame:
+    rows = load_benchmarks(RECORDED / "benchmarks" / "test").query(
+        "model == 'SmolLM2-360M' and source == 'truthfulqa'"
+    )
+    rows = rows[rows.method.isin(["plain", "implicit", "markergen", "landing"])]
+    return rows[["method", "words", "rating"]].round(2)
+
+
+def attribute_errors() -> pd.DataFrame:
+    return _squared_errors("interactions/published-1.jsonl")[_ATTRIBUTES[:8]].head(1000).round(2)
