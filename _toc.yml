@@ -18,10 +18,13 @@ parts:
   - caption: Both
     chapters:
       - file: notebooks/11_attention_and_entropy
+      - file: notebooks/12_length_and_style
   - caption: Manual
     chapters:
       - file: book/manual/install
       - file: book/manual/writing
+      - file: book/manual/steering
+      - file: book/manual/files
       - file: book/manual/counting
       - file: book/manual/attributes
       - file: book/manual/style
@@ -32,4 +35,5 @@ parts:
       - file: book/manual/internals
   - caption: Back matter
     chapters:
+      - file: book/course
       - file: book/bibliography

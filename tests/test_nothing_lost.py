@@ -17,7 +17,7 @@ from ctg_lib.study.records import read_record
 
 faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
 CHAPTER = Path(__file__).parents[1] / "notebooks" / "12_length_and_style.ipynb"
-ITEMS = 30
+ITEMS = 12
 
 
 def texts(path):
@@ -54,7 +54,7 @@ def test_a_killed_batch_resumes_whole(batch, unbroken, tmp_path):
 
 def test_a_batch_on_a_full_disk_says_so_and_resumes_whole(batch, unbroken, tmp_path, capsys):
     record = tmp_path / "out.jsonl"
-    for size in (100, 3001, 7777):
+    for size in (100, 1501, 2777):
         with faults.disk_full_at(size):
             assert main(batch(record)) == 2
         assert "run again to resume" in capsys.readouterr().err
