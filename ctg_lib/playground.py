@@ -69,7 +69,8 @@ def _attribute_controls(name: str) -> tuple[widgets.Checkbox, widgets.FloatSlide
     """An attribute is set only while its box is ticked."""
     value, low, high, step = _SLIDERS[name]
     box = widgets.Checkbox(False, description=name, indent=False, layout={"width": "15em"})
-    slider = widgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".3~g")
+    readout = ".0f" if step == 1 else ".2f"
+    slider = widgets.FloatSlider(value, min=low, max=high, step=step, readout_format=readout)
     widgets.dlink((box, "value"), (slider, "disabled"), lambda is_ticked: not is_ticked)
     return box, slider
 

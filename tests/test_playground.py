@@ -90,4 +90,3 @@ def test_a_text_streams_in_with_markers_and_meets_its_sliders(lab):
         assert [row[:2] for row in rows] == [["words", "40"], ["readability", "6"], ["sentences", "5"]]
         assert int(rows[0][2]) == count(text) > 30
         expect(write).to_be_enabled()
-        page.locator(".jp-OutputArea-output").screenshot(path="/tmp/playground.png")

@@ -27,7 +27,8 @@ from ctg_lib.text.passages import Passage, join_passages, split_passages
 _PASSAGE_WORDS = 12
 _PASSAGES_AT_ONCE, _ROUNDS = 4, 4
 _BEAM, _FINALISTS = 2000, 16
-_WORDS_FOR_A_NAT = 20  # a longer text has more content to lose, so its style must weigh more
+_WORDS_FOR_A_NAT = 6  # a longer text has more content to lose, so its style must weigh more
+_UNEVENNESS = 0.6  # a passage pays for its own drift too, or a hard one hides behind a childish one
 _ON_COURSE = 1.25  # tolerances
 _PAIRS = (  # each said formally, and plainly
     (
@@ -85,7 +86,8 @@ def _finalists(job: Job, parts: Sequence[Rewording]) -> list[tuple[float, str]]:
         for text, worth in part.offers.items():
             whole = part.passage.gap + part.passage.mark + text if text else ""
             words = count(whole, job.counter)
-            steps.append([worth, words, len(whole), *_drift(job, text, words / job.target.aim)])
+            drifts = _drift(job, text, words / job.target.aim)
+            steps.append([worth - _UNEVENNESS * _cost(drifts, job), words, len(whole), *drifts])
         sums = (sums[:, None] + np.array(steps)).reshape(-1, sums.shape[1])
         due += part.share
         promise = sums[:, 0] - _cost(sums[:, 3:], job)
