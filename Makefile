@@ -3,10 +3,13 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda |
 ENV := .conda
 RUN := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 
-.PHONY: book test lint bench assignments env
+.PHONY: book check test lint bench assignments env
 
 book: env
 	$(RUN) python tools/build_book.py
+
+check: book
+	$(RUN) python -m tools.book.checking
 
 test: env
 	$(RUN) python -m pytest

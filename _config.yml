@@ -13,8 +13,13 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc]
   config:
+    add_module_names: false
+    autodoc_member_order: bysource
+    autodoc_inherit_docstrings: false
+    default_role: literal # as the docstrings use it
+    maximum_signature_line_length: 90
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
     nb_merge_streams: true

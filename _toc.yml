@@ -1,6 +1,10 @@
 format: jb-book
 root: book/introduction
 parts:
+  - caption: Findings
+    chapters:
+      - file: book/scoreboard
+      - file: book/departures
   - caption: Length
     chapters:
       - file: notebooks/01_sub_ability_diagnosis
@@ -32,8 +36,16 @@ parts:
       - file: book/manual/speed
       - file: book/manual/servers
       - file: book/manual/experiments
+      - file: notebooks/sweep
       - file: book/manual/internals
-  - caption: Back matter
+  - caption: Reference
+    chapters:
+      - file: book/reference/api
+      - file: book/reference/commands
+      - file: book/reference/parameters
+      - file: book/glossary
+      - file: book/bibliography
+  - caption: Join in
     chapters:
       - file: book/course
-      - file: book/bibliography
+      - file: CONTRIBUTING

@@ -13,7 +13,6 @@ from ctg_lib import defaults
 from ctg_lib.commands import others
 from ctg_lib.commands import write as writing
 from ctg_lib.errors import InputError
-from ctg_lib.request_files import parse_number
 from ctg_lib.text.counting import COUNTERS
 from ctg_lib.text.formats import tidy
 
@@ -28,15 +27,15 @@ class _Parser(argparse.ArgumentParser):
 def _setting(text: str) -> tuple[str, float]:
     name, _, value = text.partition("=")
     try:
-        number = parse_number(name, value.strip())
-    except InputError:
+        number = float(value)
+    except ValueError:
         number = math.nan
     if not math.isfinite(number):
         raise argparse.ArgumentTypeError(f"write a name and a number, as in sentences=2, not {text!r}")
     return tidy(name), number
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="ctg", description="Controlled text generation.", allow_abbrev=False)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -125,7 +124,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
-        args = _parser().parse_args(argv, argparse.Namespace(line=shlex.join(["ctg", *argv])))
+        args = make_parser().parse_args(argv, argparse.Namespace(line=shlex.join(["ctg", *argv])))
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(f"ctg: warning: {message}", file=sys.stderr)
             args.run(args)

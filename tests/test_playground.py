@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import time
@@ -15,8 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from ctg_lib import count
 from tests.models import REAL_MODEL
+from tools.book.checking import BROWSER
 
-BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "playground.ipynb"
 pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
 

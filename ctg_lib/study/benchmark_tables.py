@@ -13,14 +13,15 @@ from ctg_lib.study.tables import LABELS, SOURCES, by_method, table_by_method
 type Measure = Callable[[pd.DataFrame, pd.DataFrame], Estimate]  # of a method's rows, among its source's
 
 
+def source_label(source: str) -> str:
+    name, _, target = source.partition("@")
+    return SOURCES.get(name, name) + f", {target.replace('r-', 'r ')}" * bool(target)
+
+
 def _sources(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     order = [*SOURCES, *(source.partition("@")[0] for source in rows.source)]
     for source in sorted(rows.source.unique(), key=lambda source: order.index(source.partition("@")[0])):
-        name, _, target = source.partition("@")
-        label = (
-            f"{SOURCES.get(name, name)}, {target.replace('r-', 'r ')}" if target else SOURCES.get(name, name)
-        )
-        yield label, rows[rows.source == source]
+        yield source_label(source), rows[rows.source == source]
 
 
 def by_source(rows: pd.DataFrame, measure: Measure, spec: str) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """MarkerGen's eight findings, each as differences that it says are positive."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
@@ -43,14 +43,16 @@ FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
 }
 
 
-def verdict(differences: list[pd.Series]) -> str:
-    """It holds if every interval lies above 0, and fails if any lies below."""
-    ruled: list[Estimate] = [
-        mean(values.dropna()) for values in differences if values.count() >= _FEWEST_ITEMS
-    ]
+def verdict_of(margins: Sequence[tuple[Estimate, int]]) -> str:
+    """It holds if every interval lies above 0, and fails if any lies below. Each comes with its n."""
+    ruled = [margin for margin, items in margins if items >= _FEWEST_ITEMS]
     if any(estimate.high < 0 for estimate in ruled):
         return FAILS
-    return HOLDS if len(ruled) == len(differences) and all(estimate.low > 0 for estimate in ruled) else UNTOLD
+    return HOLDS if len(ruled) == len(margins) and all(estimate.low > 0 for estimate in ruled) else UNTOLD
+
+
+def verdict(differences: list[pd.Series]) -> str:
+    return verdict_of([(mean(values.dropna()), values.count()) for values in differences])
 
 
 def verdict_table(diagnoses: Mapping[str, Diagnosis]) -> pd.DataFrame:

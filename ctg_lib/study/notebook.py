@@ -16,9 +16,10 @@ from IPython.display import Markdown
 from pydantic import TypeAdapter, ValidationError
 
 from ctg_lib.errors import InputError, check_choice
+from ctg_lib.study.comparison import RECORDED
 
 _INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
-_LISTS = ("intervals", "shapes", "grades")
+_LISTS = ("intervals", "shapes", "grades", "counts", "values")
 
 pd.set_option("display.html.use_mathjax", False)  # a text with two dollar signs is no formula
 
@@ -34,6 +35,8 @@ def check_parameters(namespace: dict[str, Any], notebook: str) -> str:
     Papermill only warns of a misspelt name, and passes `-p flag false` as a string that is true.
     Parameters are the annotated assignments in the cells run so far.
     """
+    if not RECORDED.exists():
+        raise InputError("a notebook needs the recorded runs: in a checkout, run pip install --editable .")
     cells = namespace["In"]
     declared = {
         ast.unparse(statement.target): eval(ast.unparse(statement.annotation), namespace)
@@ -53,7 +56,9 @@ def check_parameters(namespace: dict[str, Any], notebook: str) -> str:
 
 
 def _convert(name: str, value: object, kind: Any) -> object:
-    if kind is str and type(value) is int and name in _LISTS:  # papermill reads a list of one as a number
+    if (
+        kind is str and type(value) in (int, float) and name in _LISTS
+    ):  # papermill reads a list of one as a number
         return str(value)
     try:
         return TypeAdapter(kind).validate_python(value, strict=isinstance(value, bool))

@@ -22,6 +22,10 @@ _NEUTRAL = "#666666"
 MARKS = "osD^vP"
 
 
+def colour_of(method: str) -> str | tuple[float, float, float]:
+    return _COLOURS.get(method, _NEUTRAL)
+
+
 def new_figure(width: float, height: float) -> Figure:
     sns.set_theme(style="whitegrid", palette="colorblind")
     return Figure(figsize=(width, height), dpi=130, layout="constrained", facecolor="white")
@@ -33,7 +37,7 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
     figure = new_figure(2.7 * len(groups) + 0.5, 3.3)
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
     for panel, (label, group) in zip(panels, groups.items(), strict=True):
-        colour = _COLOURS.get(group.method.iloc[0], _NEUTRAL)
+        colour = colour_of(group.method.iloc[0])
         panel.scatter(
             group.aim, group.words.clip(lower=1), s=16, alpha=0.75, color=colour, linewidth=0, zorder=3
         )

@@ -11,7 +11,7 @@ from ctg_lib.linggen.checkpoint import SHIPPED, read_description
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.request import Request
 from ctg_lib.result import Result
-from ctg_lib.study.plots import new_figure
+from ctg_lib.study.plots import colour_of, new_figure
 from ctg_lib.study.relevance import similarities
 from ctg_lib.study.runs import named
 from ctg_lib.study.statistics import bootstrap, mean, paired_difference, proportion
@@ -22,17 +22,22 @@ GRADES = (4, 12)
 type Cell = Callable[[pd.DataFrame], str]
 
 
+def with_grades(rows: pd.DataFrame) -> pd.DataFrame:
+    """Adds the grade that was asked for and the one that was measured, or NaN where none was set."""
+    asked, got = (
+        rows[name].map(lambda own: own.get("readability", np.nan)) for name in ("style", "achieved")
+    )
+    return rows.assign(grade=asked, grade_achieved=got)
+
+
 def with_measures(rows: pd.DataFrame, requests: Sequence[Request]) -> pd.DataFrame:
-    """Adds each text's similarity to its prompt, its miss in grades, and its MSE on LingGen's scale."""
+    """Adds each text's similarity to its prompt, its grades, and its MSE on LingGen's scale."""
     prompts = {request.id: request.prompt for request in named(requests)}
     scaler = Scaler(**read_description(SHIPPED["feedback"])["scaler"])
     asked, got = (pd.DataFrame(list(rows[name]), rows.index) for name in ("style", "achieved"))
-    grades = asked.reindex(columns=["readability"]).readability
-    return rows.assign(
+    return with_grades(rows).assign(
         similarity=similarities(list(rows.id.map(prompts)), list(rows.text)),
         mse=pd.DataFrame(scaler.squared_errors(asked, got), rows.index).mean(axis=1),
-        grade=grades,
-        grade_achieved=got.reindex(columns=["readability"]).readability,
     )
 
 
@@ -88,8 +93,13 @@ def grade_plot(rows: pd.DataFrame) -> Figure:
     ends = np.array([rows.grade.min() - 0.5, rows.grade.max() + 0.5])
     for panel, (label, group) in zip(panels, groups.items(), strict=True):
         panel.fill_between(ends, ends - 1, ends + 1, color="#dddddd")
-        panel.scatter(group.grade, group.grade_achieved, s=22, alpha=0.75, linewidth=0, zorder=3)
-        panel.set(title=label, xlabel="Grade asked for", xlim=ends)
+        colour = colour_of(group.method.iloc[0])
+        panel.scatter(
+            group.grade, group.grade_achieved, s=22, alpha=0.75, color=colour, linewidth=0, zorder=3
+        )
+        within = proportion((group.grade_achieved - group.grade).abs() <= 1)
+        panel.set_title(f"{label}\n{within:.0%} within one grade, n = {len(group)}", fontsize=10)
+        panel.set(xlabel="Grade asked for", xlim=ends)
     panels[0].set_ylabel("Grade measured")
     return figure
 

@@ -7,8 +7,9 @@ import pytest
 
 from ctg_lib import InputError
 from ctg_lib.study.notebook import check_parameters
+from tools.book.executing import notebooks
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("[0-9]*.ipynb"))
+NOTEBOOKS = notebooks(Path(__file__).parents[2])
 DEFAULTS = 'flag: bool = True\nwords: int = 5\nprompt: str = "Hi"'
 
 
@@ -48,9 +49,9 @@ def test_notebooks_are_clean_paired_and_list_their_parameters(path):
         cell.source for cell in jupytext.read(path.with_suffix(".md")).cells
     ]
     [declared] = [cell.source for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-    assert list(papermill.inspect_notebook(path)) == [
-        line.partition(":")[0] for line in declared.splitlines()
-    ]
+    listed = papermill.inspect_notebook(path)
+    assert list(listed) == [line.partition(":")[0] for line in declared.splitlines()]
+    assert all(parameter["help"] for parameter in listed.values())
 
 
 def test_a_misspelt_parameter_fails_a_real_notebook(tmp_path):

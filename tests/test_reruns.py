@@ -1,0 +1,85 @@
+"""Every notebook, whole, as a user reruns it: from another folder, with their own model and data."""
+
+import hashlib
+import itertools
+import re
+from pathlib import Path
+
+import papermill
+import pytest
+
+from ctg_lib.study.comparison import RECORDED
+from tools.book.executing import notebooks
+
+ITEMS = 3  # the default of none of them
+WRITING = {"model": "tiny", "data": "mine.csv", "words": 6}
+STYLE = {"data": "mine.txt", "base": "tiny"}
+
+# The other parameters, a piece of the cell that shows the live results, and what only they make it show.
+RERUNS = {
+    "01": ({"model": "tiny", "data": "mine.csv", "intervals": 2}, "counting_table(live)", r"every 2\s+3 "),
+    "02": (WRITING, "length_table(live)", r"Plain prompt\s+3 "),
+    "03": (WRITING | {"rewrites": 0, "intervals": 5}, "by_schedule(live", r"\n5 .*\ndecaying"),
+    "04": (
+        WRITING | {"methods": "plain", "scorer": "tiny", "forks": 2},
+        "length_table(live)",
+        r"prompt\s+3 ",
+    ),
+    "05": (
+        {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": ""},
+        "method_table(live)",
+        r"n\s+3",
+    ),
+    "06": ({"data": "mine.txt"}, "values = measure", r"total_words\s+3\.0 "),
+    "07": (STYLE | {"shapes": 3, "texts": 16, "b": 2}, "control_table({", r"b = 3\s+15 "),
+    "08": ({"data": "mine.txt", "model": "published"}, "control_table(live)", r"n\s+15"),
+    "09": (STYLE | {"methods": "nearest,base", "epochs": 1, "timed": 0}, "main_table(live", r"\s3 "),
+    "10": ({"data": "mine.txt", "draws": 1}, "live = effects", r"\n2 .*$"),
+    "11": (WRITING, "falsified_table(compare", r"True\s+3 "),
+    "12": (WRITING | {"methods": "plain", "grades": 5, "data": "styled.csv"}, "live = compare", r"n\s+3"),
+    "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"0\.5\s+15 "),
+}
+
+
+def recorded_files():
+    return {
+        path: hashlib.sha256(path.read_bytes()).digest() for path in RECORDED.rglob("*") if path.is_file()
+    }
+
+
+@pytest.fixture
+def folder(tmp_path, tiny_folder):
+    (tmp_path / "tiny").symlink_to(tiny_folder)
+    answer = " ".join(["The tide comes in twice a day, and goes out again."] * 4)
+    (tmp_path / "mine.csv").write_text(
+        "prompt,words,reference\n" + "".join(f'Why {n}?,6,"{answer}"\n' for n in "abcd")
+    )
+    (tmp_path / "styled.csv").write_text(
+        "prompt,words,sentences\n" + "".join(f"Why {n}?,6,1\n" for n in "abcd")
+    )
+    parts = itertools.product(
+        ["A dog", "The old miller", "Two children", "Nobody in Paris", "She"],
+        ["saw", "painted", "quietly followed", "forgot"],
+        ["the boat", "a red kite", "it", "three tall horses"],
+        [".", " because it rained.", ". Then it was night."],
+    )
+    (tmp_path / "mine.txt").write_text("".join("{} {} {}{}\n".format(*own) for own in parts))
+    return tmp_path
+
+
+@pytest.mark.parametrize("path", notebooks(Path(__file__).parents[1]), ids=lambda path: path.stem)
+def test_the_tables_follow_the_parameters_and_the_records_stay(path, folder):
+    parameters, piece, pattern = RERUNS[path.stem.partition("_")[0]]
+    assert papermill.inspect_notebook(path)["items"]["default"] != str(ITEMS)
+    before = recorded_files()
+    rerun = papermill.execute_notebook(
+        path,
+        folder / "out.ipynb",
+        parameters | {"items": ITEMS, "output": "runs"},
+        cwd=folder,
+        progress_bar=False,
+    )
+    [cell] = [cell for cell in rerun.cells if cell.cell_type == "code" and piece in cell.source]
+    shown = "\n".join(output.data["text/plain"] for output in cell.outputs if "data" in output)
+    assert re.search(pattern, shown)
+    assert recorded_files() == before

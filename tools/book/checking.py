@@ -1,0 +1,103 @@
+"""Open every page of a built book in a real browser, with no network, and list what is wrong.
+
+python -m tools.book.checking [FOLDER]
+"""
+
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+from playwright.sync_api import Browser, Page, Route, sync_playwright
+
+BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_WIDTHS = {"desktop": 1400, "phone": 390}
+_IN_PROSE = {
+    "raw TeX": r"\\[a-zA-Z]{2,}|\\[(\[]|\$\$|\$[^$\s]*[_^][^$\s]*\$",
+    "raw markup": r"\{(doc|ref|eq|term|cite:\w)\}|```",
+}
+_ANYWHERE = {
+    "a progress bar": r"\d+%\||\d(it|word)/s\b",
+    "a warning": r"\w*Warning:",
+    "a machine's path": r"(?<![\w.])/(home|Users|root|tmp|work|opt|var)/|site-packages|\b[A-Z]:\\\w",
+}
+_PROSE = """() => {
+    const copy = document.body.cloneNode(true);
+    copy.querySelectorAll('pre, code, script, style, mjx-container').forEach(node => node.remove());
+    return copy.textContent;
+}"""
+_ADDRESSES = "nodes => nodes.map(node => node.href)"
+_MISSING = "nodes => nodes.filter(node => !node.naturalWidth).map(node => node.src)"
+
+
+@cache
+def _anchors(page: Path) -> set[str]:
+    return {"", *re.findall(r'\bid="([^"]*)"', page.read_text("utf-8"))}
+
+
+def _is_broken(address: str) -> bool:
+    link = urlsplit(address)
+    if link.scheme != "file":
+        return False
+    target = Path(url2pathname(link.path))
+    return not target.exists() or (
+        target.suffix == ".html" and unquote(link.fragment) not in _anchors(target)
+    )
+
+
+def _content_faults(page: Page) -> Iterator[str]:
+    page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+    links = set(page.eval_on_selector_all("a[href]", _ADDRESSES))
+    yield from (f"a broken link: {link}" for link in sorted(links) if _is_broken(link))
+    yield from (f"a missing image: {image}" for image in page.eval_on_selector_all("img", _MISSING))
+    for kind, selector in {"a bad equation": "mjx-merror", "a warning": ".output.stderr"}.items():
+        yield from (f"{kind}: {text[:80]}" for text in page.locator(selector).all_text_contents())
+    for text, patterns in ((page.evaluate(_PROSE), _IN_PROSE), (page.text_content("body"), _ANYWHERE)):
+        for kind, pattern in patterns.items():
+            if found := re.search(f"(?:{pattern}).{{0,40}}", text):
+                yield f"{kind}: {found[0]}"
+    for name, width in _WIDTHS.items():
+        page.set_viewport_size({"width": width, "height": 900})
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            yield f"wider than a {name}"
+
+
+def _page_faults(browser: Browser, path: Path) -> list[str]:
+    faults = []
+
+    def refuse(route: Route) -> None:
+        faults.append(f"needs the network: {route.request.url}")
+        route.abort()
+
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.route(lambda address: not address.startswith(("file:", "data:")), refuse)
+        page.on("pageerror", lambda error: faults.append(f"a console error: {error}"))
+        page.on(
+            "console", lambda line: faults.extend([f"a console error: {line.text}"] * (line.type == "error"))
+        )
+        page.goto(path.resolve().as_uri())
+        faults.extend(list(_content_faults(page)))
+    return faults
+
+
+def site_faults(folder: Path) -> dict[str, list[str]]:
+    """For every page, by its path. Jupyter Book's index.html only redirects."""
+    paths = [path.relative_to(folder) for path in sorted(folder.rglob("*.html"))]
+    pages = [path for path in paths if not path.parts[0].startswith("_") and path != Path("index.html")]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=BROWSER, args=["--disable-quic"])
+        return {path.as_posix(): _page_faults(browser, folder / path) for path in pages}
+
+
+if __name__ == "__main__":
+    if not BROWSER:
+        sys.exit("Install Chromium or Chrome first.")
+    found = site_faults(Path(sys.argv[1] if sys.argv[1:] else "_build/html"))
+    lines = [f"{page}: {fault}" for page, faults in found.items() for fault in faults]
+    print(*lines, f"{len(found)} pages, {len(lines)} faults", sep="\n")
+    sys.exit(bool(lines) or not found)

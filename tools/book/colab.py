@@ -1,0 +1,44 @@
+"""Making the book's copy of each notebook run away from the checkout, as in Colab."""
+
+import json
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
+_SET_UP = """\
+# @title Set-up: this installs the project if it is missing. If asked to restart, run all again.
+repository = {repository}  # @param {{type: "string"}}
+
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+if not importlib.util.find_spec("ctg_lib"):
+    assert repository, "Put the address of the project's git repository above."
+    checkout, python = Path("ctg").resolve(), [sys.executable, "-m"]
+    if not checkout.exists():
+        subprocess.run(["git", "clone", "--depth", "1", "--", repository, checkout], check=True)
+    subprocess.run([*python, "pip", "install", "--quiet", "--editable", f"{{checkout}}[book]"], check=True)
+    importlib.invalidate_caches()
+    if not importlib.util.find_spec("en_core_web_sm"):
+        subprocess.run([*python, "spacy", "download", "en_core_web_sm"], check=True)
+    sys.path.insert(0, str(checkout))"""
+
+
+def portable(notebook: NotebookNode, repository: str) -> NotebookNode:
+    """With a set-up cell that the page does not show, and without the paths that papermill noted."""
+    notebook.metadata.pop("papermill", None)
+    source = _SET_UP.format(repository=json.dumps(repository))
+    notebook.cells.insert(0, new_code_cell(source, metadata={"tags": ["remove-cell"], "cellView": "form"}))
+    return notebook
+
+
+def configuration(repository: str) -> str:
+    """Colab opens notebooks from GitHub only, so its button points at the published site's own branch."""
+    if not repository.startswith("https://github.com/"):
+        return ""
+    return (
+        f"\nrepository: {json.dumps({'url': repository, 'branch': 'gh-pages', 'path_to_book': '_sources'})}\n"
+        "launch_buttons: {colab_url: 'https://colab.research.google.com', binderhub_url: ''}\n"
+    )

@@ -1,0 +1,58 @@
+"""Running the notebooks that are out of date."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# A small model's work splits badly over threads, so two notebooks at once finish sooner than two in turn.
+_AT_ONCE = 2
+
+
+def notebooks(root: Path) -> list[Path]:
+    """Those that are pages of the book."""
+    return sorted(path for path in (root / "notebooks").glob("*.ipynb") if path.stem != "playground")
+
+
+def _digest(root: Path, files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(files):
+        digest.update(file.relative_to(root).as_posix().encode() + hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def _inputs(root: Path, notebook: Path) -> list[Path]:
+    """What can change its output: any notebook that it runs, the library, the records, the environment."""
+    source = notebook.read_text("utf-8")
+    files = [
+        *(other for other in notebooks(root) if other == notebook or other.name in source),
+        *(root / "ctg_lib").rglob("*"),
+        *(root / "book" / "results").rglob("*"),
+        root / "environment.yml",
+    ]
+    return [file for file in files if file.is_file() and file.suffix != ".pyc"]
+
+
+def _execute(root: Path, notebook: Path) -> Path:
+    executed = root / "_build" / "executed" / notebook.name
+    stamp, digest = executed.with_suffix(".sha256"), _digest(root, _inputs(root, notebook))
+    if executed.exists() and stamp.exists() and stamp.read_text() == digest:
+        print(f"{notebook.name} is up to date", flush=True)
+        return executed
+    print(f"Running {notebook.name}", flush=True)
+    stamp.unlink(missing_ok=True)
+    threads = {"OMP_NUM_THREADS": str(max((os.cpu_count() or 1) // _AT_ONCE, 1))}
+    command = [sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level", "ERROR"]
+    subprocess.run([*command, notebook, executed], cwd=root, env=threads | os.environ, check=True)
+    stamp.write_text(digest)
+    return executed
+
+
+def execute_chapters(root: Path) -> list[Path]:
+    """The executed copy of every notebook. A failed cell raises, and leaves its chapter out of date."""
+    (root / "_build" / "executed").mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(lambda notebook: _execute(root, notebook), notebooks(root)))

@@ -1,0 +1,31 @@
+"""From pages and executed notebooks to HTML."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import nbformat
+
+from tools.book import colab
+
+
+def render(root: Path, chapters: Iterable[Path], pages: Mapping[str, str], repository: str = "") -> None:
+    """Jupyter Book wants one source folder, so all is gathered there. `pages` adds texts, by their paths."""
+    source = root / "_build" / "source"
+    for stale in (source, root / "_build" / "html"):
+        shutil.rmtree(stale, ignore_errors=True)
+    shutil.copytree(root / "book", source / "book", ignore=shutil.ignore_patterns("*.jsonl"))
+    shutil.copy(root / "_toc.yml", source)
+    texts = {
+        f"notebooks/{path.name}": nbformat.writes(colab.portable(nbformat.read(path, 4), repository))
+        for path in chapters
+    }
+    texts["_config.yml"] = (root / "_config.yml").read_text("utf-8") + colab.configuration(repository)
+    for name, text in {**texts, **pages}.items():
+        (source / name).parent.mkdir(exist_ok=True)
+        (source / name).write_text(text, encoding="utf-8")
+    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    options = ["--path-output", str(root), "--all", "--warningiserror", "--keep-going", "--quiet"]
+    subprocess.run([*jupyter_book, "build", str(source), *options], check=True)

@@ -1,0 +1,54 @@
+"""A claim, its evidence, and the rule that turns one into a verdict on the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from ctg_lib.study.findings import verdict_of
+from ctg_lib.study.statistics import Estimate, mean
+
+NOT_RUN = "not run"
+
+
+class Evidence(NamedTuple):
+    """The claim says that the estimate lies `above` that value, or `below` that one."""
+
+    label: str
+    estimate: Estimate
+    n: int
+    spec: str = "+.2f"
+    above: float | None = None
+    below: float | None = None
+
+    @property
+    def margin(self) -> Estimate:
+        """Positive where the claim is right."""
+        value, low, high = self.estimate
+        if self.above is not None:
+            return Estimate(value - self.above, low - self.above, high - self.above)
+        assert self.below is not None
+        return Estimate(self.below - value, self.below - high, self.below - low)
+
+    def __str__(self) -> str:
+        side = f"> {self.above:g}" if self.above is not None else f"< {self.below:g}"
+        return f"{self.label} ({side}): {self.estimate:{self.spec}}, n = {self.n}"
+
+
+def averaged(label: str, values: pd.Series, spec: str = "+.2f", **side: float) -> Evidence:
+    """From a value for each item."""
+    return Evidence(label, mean(values.dropna()), int(values.count()), spec, **side)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    chapter: int
+    evidence: Sequence[Evidence] = ()
+    note: str = ""
+    is_listed: bool = True  # False if the evidence is too long for the page, and the note sums it up
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of([(one.margin, one.n) for one in self.evidence]) if self.evidence else NOT_RUN

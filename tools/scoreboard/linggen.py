@@ -1,0 +1,102 @@
+"""LingGen's claims, against its method as published on distilgpt2."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ctg_lib.study import interactions
+from ctg_lib.study.attribute_checks import CORRELATED_TEXTS, load_checks
+from ctg_lib.study.comparison import RECORDED
+from ctg_lib.study.control import COUNTS
+from ctg_lib.study.control_results import SystemResults
+from ctg_lib.study.records import read_record
+from ctg_lib.study.statistics import Estimate, bootstrap
+from tools.scoreboard.claims import Claim, Evidence
+from tools.speed.table import ROWS, ratio
+
+
+def control() -> Iterator[Claim]:
+    published, nearest = (SystemResults(RECORDED / "linggen", name) for name in ("published-1", "nearest-1"))
+    n = len(published.references)
+    yield Claim(
+        "One vector controls any number of attributes (Table 6)",
+        8,
+        [
+            Evidence(
+                f"MSE over shuffled targets', at {count}",
+                published.share_of_shuffled(count),
+                n,
+                ".2f",
+                below=1,
+            )
+            for count in COUNTS
+        ],
+    )
+    ours = published.rows.groupby("reference")[["nats", "tokens"]].mean()
+    real = published.references.loc[ours.index]
+    perplexity = bootstrap(
+        lambda a, b, c, d: np.exp(a / b - c / d), ours.nats, ours.tokens, real.nats, real.tokens
+    )
+    yield Claim(
+        "Its perplexity is below real texts' (Table 2)",
+        8,
+        [Evidence("ratio", perplexity, n, ".2f", below=1)],
+        "That does not make its texts better.",
+    )
+    speed = read_record(RECORDED / "speed.jsonl").items
+    times = [pair for item in speed for label, *pair in item["pairs"] if label == "published"]
+    cost = ratio(*zip(*times, strict=True))
+    yield Claim(
+        "It writes as fast as its base model (Table 2)",
+        8,
+        [Evidence("ratio of times", cost, len(times), ".2f", below=ROWS["published"].goal)],
+    )
+    lookup = f"Its MSE minus a lookup's is {published.error_against(nearest):+.2f}, n = {n}."
+    yield Claim("It beats steering, prompting and fine-tuning (Tables 2, 4 and 5)", 9, note=lookup)
+    yield Claim("People find it the most fluent (Table 3)", 9, note="We have no human ratings.")
+    yield Claim("A discriminator can stand in for the extractor (section 4.2)", 9)
+
+
+def parts() -> Iterator[Claim]:
+    small, usual, large = (SystemResults(RECORDED / "masking", f"b-{b}") for b in (1, 5, 20))
+    n = len(usual.references)
+    yield Claim(
+        "A small b harms accuracy (Figure 3)",
+        7,
+        [Evidence("MSE at b = 1 minus b = 5", small.error_against(usual), n, above=0)],
+    )
+    yield Claim(
+        "A large b harms robustness (Figure 3)",
+        7,
+        [Evidence("MSE on one attribute, b = 20 minus b = 5", large.error_against(usual, 1), n, above=0)],
+    )
+    yield Claim("P-masking beats other masks (Table 10)", 9)
+    yield Claim("It does so on other base models too (Table 11)", 9)
+    yield Claim("The start token is the best place for the vector (Table 12)", 9)
+
+
+def attributes() -> Iterator[Claim]:
+    matrix = load_checks(RECORDED / "attributes" / "checks.jsonl")["correlations"].to_numpy()
+    pairs = matrix[np.triu_indices_from(matrix, k=1)]
+    margin = 1.96 / CORRELATED_TEXTS**0.5  # one correlation's, which is wider than their mean's
+    usual = Estimate(pairs.mean(), pairs.mean() - margin, pairs.mean() + margin)
+    yield Claim(
+        "The attributes' mean correlation is low (section 3)",
+        6,
+        [Evidence("against the quoted figure", usual, CORRELATED_TEXTS, ".2f", below=0.29)],
+        f"But {(pairs > 0.9).sum()} of the {len(pairs)} pairs are above 0.9.",
+    )
+    errors = interactions.squared_errors(SystemResults(RECORDED / "interactions", "published-1"))
+    effects, named = interactions.interactions(errors), []
+    for by, verb, others in interactions.CLAIMS:
+        for of in others:
+            row = effects.loc[of, by]
+            change = Evidence(of, Estimate(row.change, row.low, row.high), int(row.n))
+            named.append(change._replace(below=0) if verb == "helps" else change._replace(above=0))
+    right, wrong = sum(one.margin.low > 0 for one in named), sum(one.margin.high < 0 for one in named)
+    note = f"Of its {len(named)} effects, {right} are found and {wrong} reversed, in {len(errors):,} texts."
+    yield Claim("Attributes help and hinder each other (section 5.3)", 10, named, note, is_listed=False)
+
+
+def claims() -> list[Claim]:
+    return [*control(), *parts(), *attributes()]

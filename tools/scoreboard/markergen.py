@@ -1,0 +1,153 @@
+"""MarkerGen's claims, against SmolLM2-360M. Errors are in points, and differences are paired by item."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ctg_lib.baselines.ruler import level_of
+from ctg_lib.study.attention_study import MARKERS, load_attention
+from ctg_lib.study.benchmark_tables import source_label
+from ctg_lib.study.benchmarking import load_benchmarks
+from ctg_lib.study.comparison import RECORDED, load_comparison
+from ctg_lib.study.error_analysis import load_diagnoses
+from ctg_lib.study.findings import FINDINGS, LARGE
+from ctg_lib.study.length_bias import corrected
+from ctg_lib.study.statistics import bootstrap, proportion
+from tools.scoreboard.claims import Claim, Evidence, averaged
+
+_MODEL = "SmolLM2-360M"
+_TABLE_3 = ("truthfulqa", "cnn_dailymail", "hanna")
+_INTERVALS = (1, 4, 16, 32, 64)
+_POINTS = "+.0f"
+
+
+def _by_item(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A column for each method."""
+    return rows.pivot(index="id", columns="method", values=column).astype(float)
+
+
+def diagnosis() -> Iterator[Claim]:
+    found = load_diagnoses(RECORDED / "diagnosis")[_MODEL]
+    for finding, tests in FINDINGS.items():
+        evidence = [averaged(name, 100 * test(found), _POINTS, above=0) for name, test in tests.items()]
+        note = "But not for the paper's reason." if finding[0] in "17" else ""
+        yield Claim(f"Finding {finding}", 1, evidence, note)
+    left = averaged("error", 100 * found.residual().error, ".0f", below=100 * LARGE)
+    yield Claim("With a tool to count, little error is left (appendix E.3)", 1, [left])
+
+
+def benchmarks() -> Iterator[Claim]:
+    rows = load_benchmarks(RECORDED / "benchmarks" / "test")
+    rows = rows[(rows.model == _MODEL) & rows.method.isin(["plain", "implicit", "markergen", "landing"])]
+
+    def errors(*sources: str) -> list[Evidence]:
+        tables = {name: 100 * _by_item(rows[rows.source == name], "error") for name in sources}
+        return [
+            averaged(f"{source_label(name)}, minus Implicit", own.markergen - own.implicit, _POINTS, below=0)
+            for name, own in tables.items()
+            if "implicit" in own
+        ]
+
+    rated = rows[rows.source.isin(_TABLE_3)]
+    rated = rated.assign(rating=pd.concat(corrected(own) for _, own in rated.groupby("source")))
+    ratings, tokens = _by_item(rated, "rating"), _by_item(rated, "tokens")
+    yield Claim("Its error is below Implicit's on every task (Table 3)", 5, errors(*_TABLE_3))
+    gain = averaged("rating minus Implicit's", ratings.markergen - ratings.implicit, above=0)
+    yield Claim("Its texts are rated higher (Table 3)", 5, [gain])
+    saved = averaged("tokens minus Implicit's", tokens.markergen - tokens.implicit, _POINTS, below=0)
+    yield Claim(
+        "It spends fewer tokens (Table 3)", 5, [saved], "So by design: Implicit stops once it has spent more."
+    )
+    yield Claim(
+        "It wins on open questions too (Table 4)", 5, errors("open_qa@200"), "At one of the four lengths."
+    )
+    yield Claim("Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)", 5)
+    bounded = rows[(rows.source == "ifeval") & (rows.method == "markergen")]
+    met = (
+        [Evidence("share met, on IFEval", proportion(bounded.on_target), len(bounded), ".2f", above=0.97)]
+        if len(bounded)
+        else []
+    )
+    yield Claim("It nearly always meets a range (Table 4)", 5, met)
+    yield Claim("It wins in Chinese (Table 8)", 5, errors("gaokao"))
+
+
+def ruler() -> Claim:
+    rows = load_comparison(RECORDED / "benchmarks" / "ruler")
+    hits = [words in level_of(aim).precise for words, aim in zip(rows.words, rows.aim, strict=True)]
+    matches = 100 * _by_item(rows.assign(hit=hits), "hit")
+    gain = averaged(
+        "precise matches, after training minus before", matches.ruler - matches.plain, _POINTS, above=0
+    )
+    return Claim(
+        "Ruler learns its own test, and no other (Table 7)", 5, [gain], "On 135M, with very little training."
+    )
+
+
+def ablations() -> Iterator[Claim]:
+    rows = load_benchmarks(RECORDED / "benchmarks" / "test")
+    rows = rows[(rows.model == _MODEL) & (rows.source == "truthfulqa")]
+    rows = rows[
+        rows.method.str.match("plain|markergen|two-stage|self-markers") & ~rows.method.str.endswith("landing")
+    ]
+    errors, ratings = 100 * _by_item(rows, "error"), _by_item(rows.assign(rating=corrected(rows)), "rating")
+
+    def fixed(table: pd.DataFrame, pipeline: str) -> pd.Series:
+        return table[[f"{pipeline}-{interval}" for interval in _INTERVALS]].mean(axis=1)
+
+    tool = fixed(errors, "two-stage") - fixed(errors, "self-markers")
+    yield Claim(
+        "A tool's markers beat the model's own (Table 5)",
+        3,
+        [averaged("error of two stages minus no tool's", tool, _POINTS, below=0)],
+    )
+    yield Claim(
+        "The decaying schedule beats a fixed one (Table 5)",
+        3,
+        [
+            averaged("error minus theirs", errors.markergen - fixed(errors, "markergen"), _POINTS, below=0),
+            averaged("rating minus theirs", ratings.markergen - fixed(ratings, "markergen"), above=0),
+        ],
+    )
+    yield Claim(
+        "A draft protects quality from the markers (Table 5)",
+        3,
+        [averaged("rating of three stages minus two", ratings.markergen - ratings["two-stage"], above=0)],
+    )
+    forms = {"`[k]`": "markergen-number", "`[N − k]`": "markergen-remaining"}
+    yield Claim(
+        "`[k words]` is the best form (Table 6)",
+        3,
+        [
+            averaged(f"error minus that of {form}", errors.markergen - errors[name], _POINTS, below=0)
+            for form, name in forms.items()
+        ],
+    )
+
+
+def attention() -> Iterator[Claim]:
+    rows = load_attention(RECORDED / "attention" / MARKERS).query("setting == '8' and shown == 'markers'")
+    depth = rows.layer.max()
+    early, late = (
+        rows[band].groupby("id")[["lift", "entropy"]].mean()
+        for band in (rows.layer <= depth // 4, rows.layer > depth - depth // 4)
+    )
+    lift = averaged("attention over their share", early.lift, ".2f", above=1)
+    yield Claim("Early layers focus on the markers (Figure 6)", 11, [lift])
+    fall = averaged("late layers minus early", late.entropy - early.entropy, below=0)
+    yield Claim(
+        "Entropy falls with depth (Figure 10)", 11, [fall], "It falls as far with no count in the text."
+    )
+    words = _by_item(load_comparison(RECORDED / "attention" / "falsified"), "words")
+    ratio = bootstrap(np.divide, words.half, words.double)
+    yield Claim(
+        "The length follows the markers (section 4.5)",
+        11,
+        [Evidence("words under halved counts over doubled", ratio, len(words), ".2f", above=2)],
+        "The test is ours. Full obedience would give 4.",
+    )
+
+
+def claims() -> list[Claim]:
+    return [*diagnosis(), *benchmarks(), ruler(), *ablations(), *attention()]
