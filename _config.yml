@@ -13,13 +13,25 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc]
   config:
+    # Jupyter Book's own list has sphinx_thebe too, whose script fails on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+    html_context: {default_mode: auto}
     add_module_names: false
     autodoc_member_order: bysource
-    autodoc_inherit_docstrings: false
+    autodoc_typehints: description
     default_role: literal # as the docstrings use it
-    maximum_signature_line_length: 90
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
     nb_merge_streams: true

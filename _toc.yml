@@ -6,6 +6,7 @@ parts:
       - file: book/scoreboard
       - file: book/departures
   - caption: Length
+    numbered: 1
     chapters:
       - file: notebooks/01_sub_ability_diagnosis
       - file: notebooks/02_marker_decoding
@@ -13,6 +14,7 @@ parts:
       - file: notebooks/04_exact_landing
       - file: notebooks/05_length_benchmarks
   - caption: Style
+    numbered: 1
     chapters:
       - file: notebooks/06_linguistic_attributes
       - file: notebooks/07_p_masking
@@ -20,6 +22,7 @@ parts:
       - file: notebooks/09_linggen_benchmarks
       - file: notebooks/10_attribute_interactions
   - caption: Both
+    numbered: 1
     chapters:
       - file: notebooks/11_attention_and_entropy
       - file: notebooks/12_length_and_style

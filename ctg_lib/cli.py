@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import io
 import math
 import shlex
 import sys
@@ -123,6 +124,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe or a file would not get UTF-8
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         args = make_parser().parse_args(argv, argparse.Namespace(line=shlex.join(["ctg", *argv])))
         with warnings.catch_warnings():

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -20,6 +21,15 @@ def test_count_reads_standard_input_without_torch():
         ).stdout.strip()
         == b"3"
     )
+
+
+def test_output_is_utf_8_whatever_the_locale(tiny_folder):
+    text, options = "It’s 雨.".encode(), ["--rewrite", "-", "--words", "2", "--model", tiny_folder]
+    command = [sys.executable, "-m", "ctg_lib.cli", "write", *options]
+    done = subprocess.run(
+        command, input=text, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert done.stdout.strip() == text
 
 
 def test_write_prints_one_json_line(capsys):

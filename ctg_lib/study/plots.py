@@ -55,8 +55,14 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def estimates(rows: pd.DataFrame, x: str, y: str, *, reference: float | None = None) -> Figure:
-    """`value` from `low` to `high` at each `x`, with a mark for each `series` and a plot for each `panel`."""
+def estimates(
+    rows: pd.DataFrame, x: str, y: str, *, reference: float | None = None, is_wide: bool = False
+) -> Figure:
+    """`value` from `low` to `high` at each `x`, with a mark for each `series` and a plot for each `panel`.
+
+    If the range `is_wide`, the axis is logarithmic above 10%.
+    """
+    rows = rows[rows.groupby("panel").value.transform("count") > 0]
     groups, series = rows.groupby("panel", sort=False), list(rows.series.unique())
     figure = new_figure(2 + 2.9 * len(groups), 3.7)
     panels = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
@@ -83,7 +89,10 @@ def estimates(rows: pd.DataFrame, x: str, y: str, *, reference: float | None = N
         panel.grid(False, axis="x")
     panels[0].set_ylabel(y)
     bottom, top = panels[0].get_ylim()
-    panels[0].set_ylim(bottom=min(bottom, -0.03 * top))
+    if is_wide:
+        panels[0].set_yscale("symlog", linthresh=10, linscale=0.5)
+        panels[0].yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    panels[0].set_ylim((-1, 1.5 * top) if is_wide else (min(bottom, -0.03 * top), top))
     legend_above(figure)
     return figure
 

@@ -70,5 +70,5 @@ def write_sheet(path: Path, requests: Sequence[Request], items: Sequence[Item]) 
 
 def write_table(path: Path, rows: Sequence[Item]) -> None:
     names = list(dict.fromkeys(name for row in rows for name in row))
-    table = [names, *([row.get(name) for name in names] for row in rows)]
+    table: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
     write_whole(path, _as_csv(table) if path.suffix.lower() == ".csv" else _as_workbook(table))

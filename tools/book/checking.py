@@ -14,7 +14,14 @@ from urllib.request import url2pathname
 
 from playwright.sync_api import Browser, Page, Route, sync_playwright
 
-BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+)
+BROWSER = next(filter(None, map(shutil.which, _BROWSERS)), None)
 _WIDTHS = {"desktop": 1400, "phone": 390}
 _IN_PROSE = {
     "raw TeX": r"\\[a-zA-Z]{2,}|\\[(\[]|\$\$|\$[^$\s]*[_^][^$\s]*\$",
@@ -27,7 +34,7 @@ _ANYWHERE = {
 }
 _PROSE = """() => {
     const copy = document.body.cloneNode(true);
-    copy.querySelectorAll('pre, code, script, style, mjx-container').forEach(node => node.remove());
+    copy.querySelectorAll('pre, code, script, style, mjx-container, .text_html').forEach(node => node.remove());
     return copy.textContent;
 }"""
 _ADDRESSES = "nodes => nodes.map(node => node.href)"
@@ -56,7 +63,7 @@ def _content_faults(page: Page) -> Iterator[str]:
     yield from (f"a missing image: {image}" for image in page.eval_on_selector_all("img", _MISSING))
     for kind, selector in {"a bad equation": "mjx-merror", "a warning": ".output.stderr"}.items():
         yield from (f"{kind}: {text[:80]}" for text in page.locator(selector).all_text_contents())
-    for text, patterns in ((page.evaluate(_PROSE), _IN_PROSE), (page.text_content("body"), _ANYWHERE)):
+    for text, patterns in ((page.evaluate(_PROSE), _IN_PROSE), (page.text_content("body") or "", _ANYWHERE)):
         for kind, pattern in patterns.items():
             if found := re.search(f"(?:{pattern}).{{0,40}}", text):
                 yield f"{kind}: {found[0]}"

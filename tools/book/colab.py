@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 _SET_UP = """\
-# @title Set-up: this installs the project if it is missing. If asked to restart, run all again.
+# @title Set-up: this installs the project if it is missing.
 repository = {repository}  # @param {{type: "string"}}
 
 import importlib.util
@@ -14,16 +14,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+checkout, python = Path("ctg").resolve(), [sys.executable, "-m"]
 if not importlib.util.find_spec("ctg_lib"):
     assert repository, "Put the address of the project's git repository above."
-    checkout, python = Path("ctg").resolve(), [sys.executable, "-m"]
     if not checkout.exists():
         subprocess.run(["git", "clone", "--depth", "1", "--", repository, checkout], check=True)
     subprocess.run([*python, "pip", "install", "--quiet", "--editable", f"{{checkout}}[book]"], check=True)
-    importlib.invalidate_caches()
-    if not importlib.util.find_spec("en_core_web_sm"):
-        subprocess.run([*python, "spacy", "download", "en_core_web_sm"], check=True)
-    sys.path.insert(0, str(checkout))"""
+    sys.path.insert(0, str(checkout))
+    print("Installed. If an import fails below, restart the runtime and run all again.")
+if not importlib.util.find_spec("en_core_web_sm"):
+    subprocess.run([*python, "spacy", "download", "en_core_web_sm"], check=True)"""
 
 
 def portable(notebook: NotebookNode, repository: str) -> NotebookNode:

@@ -44,9 +44,13 @@ def _execute(root: Path, notebook: Path) -> Path:
         return executed
     print(f"Running {notebook.name}", flush=True)
     stamp.unlink(missing_ok=True)
-    threads = {"OMP_NUM_THREADS": str(max((os.cpu_count() or 1) // _AT_ONCE, 1))}
+    threads = str(max((os.cpu_count() or 1) // _AT_ONCE, 1))
+    settings = {
+        "OMP_NUM_THREADS": threads,
+        "HF_HUB_VERBOSITY": "error",
+    }  # the Hub's notices are not for a page
     command = [sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level", "ERROR"]
-    subprocess.run([*command, notebook, executed], cwd=root, env=threads | os.environ, check=True)
+    subprocess.run([*command, notebook, executed], cwd=root, env=settings | os.environ, check=True)
     stamp.write_text(digest)
     return executed
 

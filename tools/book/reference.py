@@ -39,13 +39,13 @@ def parameters_page(executed: Sequence[Path]) -> str:
     for path in executed:
         seconds = nbformat.read(path, 4).metadata.papermill.duration
         rows = [
-            f"| `{name}` | `{about['default']}` | {about['help']} |"
+            f"- **`{name}`** `= {about['default']}`: {about['help']}"
             for name, about in papermill.inspect_notebook(path).items()
         ]
         parts += [
-            f"## `{path.stem}`",
-            f"{{doc}}`/notebooks/{path.stem}` ran in {seconds:.0f} seconds.",
-            "\n".join(["| Name | Default | Meaning |", "|---|---|---|", *rows]),
+            f"## {path.stem.replace('_', ' ').capitalize()}",
+            f"{{doc}}`{path.name} </notebooks/{path.stem}>` ran in {seconds:.0f} seconds.",
+            "\n".join(rows),
         ]
     return "\n\n".join(parts)
 

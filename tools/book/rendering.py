@@ -10,6 +10,23 @@ import nbformat
 
 from tools.book import colab
 
+_FOLDS = {
+    "parameters": "the parameters",
+    "hide-cell": "a solution",
+    "hide-input": "the code",
+    "hide-output": "the details",
+}
+
+
+def _prepared(path: Path, repository: str) -> str:
+    """Each folded cell says what is in it."""
+    notebook = nbformat.read(path, 4)
+    for cell in notebook.cells:
+        if content := next((_FOLDS[tag] for tag in _FOLDS if tag in cell.metadata.get("tags", ())), None):
+            prompts = {"code_prompt_show": f"Show {content}", "code_prompt_hide": f"Hide {content}"}
+            cell.metadata.setdefault("mystnb", {}).update(prompts)
+    return nbformat.writes(colab.portable(notebook, repository))
+
 
 def render(root: Path, chapters: Iterable[Path], pages: Mapping[str, str], repository: str = "") -> None:
     """Jupyter Book wants one source folder, so all is gathered there. `pages` adds texts, by their paths."""
@@ -18,10 +35,7 @@ def render(root: Path, chapters: Iterable[Path], pages: Mapping[str, str], repos
         shutil.rmtree(stale, ignore_errors=True)
     shutil.copytree(root / "book", source / "book", ignore=shutil.ignore_patterns("*.jsonl"))
     shutil.copy(root / "_toc.yml", source)
-    texts = {
-        f"notebooks/{path.name}": nbformat.writes(colab.portable(nbformat.read(path, 4), repository))
-        for path in chapters
-    }
+    texts = {f"notebooks/{path.name}": _prepared(path, repository) for path in chapters}
     texts["_config.yml"] = (root / "_config.yml").read_text("utf-8") + colab.configuration(repository)
     for name, text in {**texts, **pages}.items():
         (source / name).parent.mkdir(exist_ok=True)

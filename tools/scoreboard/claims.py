@@ -33,7 +33,8 @@ class Evidence(NamedTuple):
 
     def __str__(self) -> str:
         side = f"> {self.above:g}" if self.above is not None else f"< {self.below:g}"
-        return f"{self.label} ({side}): {self.estimate:{self.spec}}, n = {self.n}"
+        parts = (f"({side}):", f"{self.estimate:{self.spec}},", f"n = {self.n}")
+        return " ".join([self.label, *(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)])
 
 
 def averaged(label: str, values: pd.Series, spec: str = "+.2f", **side: float) -> Evidence:

@@ -23,7 +23,7 @@ def control() -> Iterator[Claim]:
         8,
         [
             Evidence(
-                f"MSE over shuffled targets', at {count}",
+                f"share of shuffled, with {count} set",
                 published.share_of_shuffled(count),
                 n,
                 ".2f",
@@ -38,10 +38,10 @@ def control() -> Iterator[Claim]:
         lambda a, b, c, d: np.exp(a / b - c / d), ours.nats, ours.tokens, real.nats, real.tokens
     )
     yield Claim(
-        "Its perplexity is below real texts' (Table 2)",
+        "Control leaves its perplexity competitive (Table 2)",
         8,
-        [Evidence("ratio", perplexity, n, ".2f", below=1)],
-        "That does not make its texts better.",
+        [Evidence("over real texts'", perplexity, n, ".2f", below=1)],
+        "A weak test: sampling favours likely words, and the paper's uncontrolled model passes too.",
     )
     speed = read_record(RECORDED / "speed.jsonl").items
     times = [pair for item in speed for label, *pair in item["pairs"] if label == "published"]
@@ -50,8 +50,9 @@ def control() -> Iterator[Claim]:
         "It writes as fast as its base model (Table 2)",
         8,
         [Evidence("ratio of times", cost, len(times), ".2f", below=ROWS["published"].goal)],
+        "The [speed table](manual/speed.md) has the method.",
     )
-    lookup = f"Its MSE minus a lookup's is {published.error_against(nearest):+.2f}, n = {n}."
+    lookup = f"Against the nearest training text: MSE {published.error_against(nearest):+.2f}, n = {n}."
     yield Claim("It beats steering, prompting and fine-tuning (Tables 2, 4 and 5)", 9, note=lookup)
     yield Claim("People find it the most fluent (Table 3)", 9, note="We have no human ratings.")
     yield Claim("A discriminator can stand in for the extractor (section 4.2)", 9)
@@ -61,12 +62,12 @@ def parts() -> Iterator[Claim]:
     small, usual, large = (SystemResults(RECORDED / "masking", f"b-{b}") for b in (1, 5, 20))
     n = len(usual.references)
     yield Claim(
-        "A small b harms accuracy (Figure 3)",
+        "Hiding many attributes, with a small shape b, harms accuracy (appendix F)",
         7,
         [Evidence("MSE at b = 1 minus b = 5", small.error_against(usual), n, above=0)],
     )
     yield Claim(
-        "A large b harms robustness (Figure 3)",
+        "Hiding few, with a large b, harms robustness (appendix F)",
         7,
         [Evidence("MSE on one attribute, b = 20 minus b = 5", large.error_against(usual, 1), n, above=0)],
     )
@@ -81,9 +82,9 @@ def attributes() -> Iterator[Claim]:
     margin = 1.96 / CORRELATED_TEXTS**0.5  # one correlation's, which is wider than their mean's
     usual = Estimate(pairs.mean(), pairs.mean() - margin, pairs.mean() + margin)
     yield Claim(
-        "The attributes' mean correlation is low (section 3)",
+        "The attributes' mean correlation is low, at 0.29 (quoted; section 3)",
         6,
-        [Evidence("against the quoted figure", usual, CORRELATED_TEXTS, ".2f", below=0.29)],
+        [Evidence("mean", usual, CORRELATED_TEXTS, ".2f", below=0.5)],
         f"But {(pairs > 0.9).sum()} of the {len(pairs)} pairs are above 0.9.",
     )
     errors = interactions.squared_errors(SystemResults(RECORDED / "interactions", "published-1"))

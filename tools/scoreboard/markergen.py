@@ -13,64 +13,66 @@ from ctg_lib.study.comparison import RECORDED, load_comparison
 from ctg_lib.study.error_analysis import load_diagnoses
 from ctg_lib.study.findings import FINDINGS, LARGE
 from ctg_lib.study.length_bias import corrected
-from ctg_lib.study.statistics import bootstrap, proportion
+from ctg_lib.study.statistics import bootstrap
 from tools.scoreboard.claims import Claim, Evidence, averaged
 
 _MODEL = "SmolLM2-360M"
 _TABLE_3 = ("truthfulqa", "cnn_dailymail", "hanna")
 _INTERVALS = (1, 4, 16, 32, 64)
 _POINTS = "+.0f"
+_CAVEATS = {
+    "1": "But the model loses its place in the letters too.",
+    "5": "The chapter has the plans' quality.",
+    "6": "The chapter has the change in quality.",
+    "7": "But only because, at wide steps, it signs off with the number that it was asked for.",
+}
 
 
 def _by_item(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    """A column for each method."""
-    return rows.pivot(index="id", columns="method", values=column).astype(float)
+    """A column for each method. Items keep their order, so that resampling agrees with the chapters'."""
+    return rows.pivot(index="id", columns="method", values=column).loc[rows.id.unique()].astype(float)
 
 
 def diagnosis() -> Iterator[Claim]:
     found = load_diagnoses(RECORDED / "diagnosis")[_MODEL]
     for finding, tests in FINDINGS.items():
         evidence = [averaged(name, 100 * test(found), _POINTS, above=0) for name, test in tests.items()]
-        note = "But not for the paper's reason." if finding[0] in "17" else ""
-        yield Claim(f"Finding {finding}", 1, evidence, note)
+        yield Claim(f"Finding {finding}", 1, evidence, _CAVEATS.get(finding[0], ""))
     left = averaged("error", 100 * found.residual().error, ".0f", below=100 * LARGE)
     yield Claim("With a tool to count, little error is left (appendix E.3)", 1, [left])
 
 
-def benchmarks() -> Iterator[Claim]:
-    rows = load_benchmarks(RECORDED / "benchmarks" / "test")
-    rows = rows[(rows.model == _MODEL) & rows.method.isin(["plain", "implicit", "markergen", "landing"])]
+def benchmarks(everything: pd.DataFrame) -> Iterator[Claim]:
+    everything = everything[everything.method.isin(["plain", "implicit", "markergen", "landing"])]
+    rows = everything[everything.model == _MODEL]
 
-    def errors(*sources: str) -> list[Evidence]:
-        tables = {name: 100 * _by_item(rows[rows.source == name], "error") for name in sources}
-        return [
-            averaged(f"{source_label(name)}, minus Implicit", own.markergen - own.implicit, _POINTS, below=0)
-            for name, own in tables.items()
-            if "implicit" in own
-        ]
+    def against_implicit(label: str, some: pd.DataFrame) -> Evidence:
+        errors = 100 * _by_item(some, "error")
+        return averaged(f"{label}, minus Implicit", errors.markergen - errors.implicit, _POINTS, below=0)
+
+    def on(*sources: str) -> list[Evidence]:
+        return [against_implicit(source_label(name), rows[rows.source == name]) for name in sources]
 
     rated = rows[rows.source.isin(_TABLE_3)]
     rated = rated.assign(rating=pd.concat(corrected(own) for _, own in rated.groupby("source")))
-    ratings, tokens = _by_item(rated, "rating"), _by_item(rated, "tokens")
-    yield Claim("Its error is below Implicit's on every task (Table 3)", 5, errors(*_TABLE_3))
+    errors, ratings, tokens = (_by_item(rated, column) for column in ("error", "rating", "tokens"))
+    overall = averaged("error on three tasks", 100 * errors.markergen, ".0f", below=100 * LARGE)
+    yield Claim("Its error is small, at 5.57% (quoted; section 4.2)", 5, [overall])
+    yield Claim("Its error is below Implicit's on every task (Table 3)", 5, on(*_TABLE_3))
+    by_model = everything[everything.source == "truthfulqa"].groupby("model")
+    sizes = [against_implicit(f"{model} on TruthfulQA", own) for model, own in by_model]
+    yield Claim("It is so for every model (section 4.3)", 5, sizes)
     gain = averaged("rating minus Implicit's", ratings.markergen - ratings.implicit, above=0)
     yield Claim("Its texts are rated higher (Table 3)", 5, [gain])
     saved = averaged("tokens minus Implicit's", tokens.markergen - tokens.implicit, _POINTS, below=0)
+    by_design = "This cannot fail: Implicit stops only once it has spent more."
+    yield Claim("It spends fewer tokens (Table 3)", 5, [saved], by_design)
     yield Claim(
-        "It spends fewer tokens (Table 3)", 5, [saved], "So by design: Implicit stops once it has spent more."
-    )
-    yield Claim(
-        "It wins on open questions too (Table 4)", 5, errors("open_qa@200"), "At one of the four lengths."
+        "It wins on open questions too (Table 4)", 5, on("open_qa@200"), "At one of the four lengths."
     )
     yield Claim("Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)", 5)
-    bounded = rows[(rows.source == "ifeval") & (rows.method == "markergen")]
-    met = (
-        [Evidence("share met, on IFEval", proportion(bounded.on_target), len(bounded), ".2f", above=0.97)]
-        if len(bounded)
-        else []
-    )
-    yield Claim("It nearly always meets a range (Table 4)", 5, met)
-    yield Claim("It wins in Chinese (Table 8)", 5, errors("gaokao"))
+    yield Claim("It nearly always meets a range (Table 4)", 5)
+    yield Claim("It wins in Chinese (Table 8)", 5)
 
 
 def ruler() -> Claim:
@@ -80,14 +82,19 @@ def ruler() -> Claim:
     gain = averaged(
         "precise matches, after training minus before", matches.ruler - matches.plain, _POINTS, above=0
     )
-    return Claim(
-        "Ruler learns its own test, and no other (Table 7)", 5, [gain], "On 135M, with very little training."
+    note = "On 135M, with too little training to ask whether it carries over to other tests."
+    return Claim("Ruler, a rival, learns its own test (Table 7)", 5, [gain], note)
+
+
+def ablations(everything: pd.DataFrame) -> Iterator[Claim]:
+    rows = everything[(everything.model == _MODEL) & (everything.source == "truthfulqa")]
+    paired = rows[rows.method.isin(["two-stage", "implicit"])]
+    two = 100 * _by_item(paired, "error")
+    yield Claim(
+        "Two stages are more accurate than Implicit (section 4.4)",
+        3,
+        [averaged("error minus Implicit's", two["two-stage"] - two.implicit, _POINTS, below=0)],
     )
-
-
-def ablations() -> Iterator[Claim]:
-    rows = load_benchmarks(RECORDED / "benchmarks" / "test")
-    rows = rows[(rows.model == _MODEL) & (rows.source == "truthfulqa")]
     rows = rows[
         rows.method.str.match("plain|markergen|two-stage|self-markers") & ~rows.method.str.endswith("landing")
     ]
@@ -117,7 +124,7 @@ def ablations() -> Iterator[Claim]:
     )
     forms = {"`[k]`": "markergen-number", "`[N − k]`": "markergen-remaining"}
     yield Claim(
-        "`[k words]` is the best form (Table 6)",
+        "`[k words]` is the most accurate form (Table 6)",
         3,
         [
             averaged(f"error minus that of {form}", errors.markergen - errors[name], _POINTS, below=0)
@@ -134,7 +141,13 @@ def attention() -> Iterator[Claim]:
         for band in (rows.layer <= depth // 4, rows.layer > depth - depth // 4)
     )
     lift = averaged("attention over their share", early.lift, ".2f", above=1)
-    yield Claim("Early layers focus on the markers (Figure 6)", 11, [lift])
+    shift = averaged("early layers minus late", early.lift - late.lift, above=0)
+    yield Claim(
+        "Early layers focus on the markers, and late ones turn away (Figure 6)",
+        11,
+        [lift, shift],
+        "A neutral note in their place draws almost as much.",
+    )
     fall = averaged("late layers minus early", late.entropy - early.entropy, below=0)
     yield Claim(
         "Entropy falls with depth (Figure 10)", 11, [fall], "It falls as far with no count in the text."
@@ -150,4 +163,5 @@ def attention() -> Iterator[Claim]:
 
 
 def claims() -> list[Claim]:
-    return [*diagnosis(), *benchmarks(), ruler(), *ablations(), *attention()]
+    rows = load_benchmarks(RECORDED / "benchmarks" / "test")
+    return [*diagnosis(), *benchmarks(rows), ruler(), *ablations(rows), *attention()]
