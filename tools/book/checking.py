@@ -34,7 +34,8 @@ _ANYWHERE = {
 }
 _PROSE = """() => {
     const copy = document.body.cloneNode(true);
-    copy.querySelectorAll('pre, code, script, style, mjx-container, .text_html').forEach(node => node.remove());
+    const verbatim = 'pre, code, script, style, mjx-container, .text_html';
+    copy.querySelectorAll(verbatim).forEach(node => node.remove());
     return copy.textContent;
 }"""
 _ADDRESSES = "nodes => nodes.map(node => node.href)"
