@@ -166,7 +166,7 @@ def can_cache(network: Any) -> bool:
     return (
         network.is_backend_compatible()
         and network._supports_sdpa
-        and not network._is_stateful
+        and not getattr(network, "_is_stateful", False)  # later transformers leave this to layer_types
         and set(layer_types) <= {"full_attention", "sliding_attention"}
     )
 

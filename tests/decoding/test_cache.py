@@ -90,3 +90,8 @@ def test_a_context_that_outlives_the_modules_goes_quietly(monkeypatch):
     monkeypatch.setattr("ctg_lib.decoding.cache.heapq", None)
     del context
     assert sorted(tree.free_slots) == [0, 1]
+
+
+def test_a_transformers_without_the_stateful_flag_still_caches(monkeypatch):
+    monkeypatch.delattr(hf.PreTrainedModel, "_is_stateful", raising=False)
+    assert tiny_model().cached
