@@ -41,7 +41,9 @@ def test_a_soft_text_costs_the_mean_of_the_texts_that_it_may_become(kit, job_for
     tokens = torch.tensor([a, b, kit.end_token])
     steps = torch.tensor([[1.0, 0, 0], [0, 0.75, 0.25], [0, 0, 1], [1, 0, 0]])
     short, long = job.errors([[space, a], [space, a, b]])
-    assert job.soft_error([space], steps, tokens) == pytest.approx(0.25 * short + 0.75 * long, abs=1e-4)
+    assert job.soft_error([space], steps, tokens) == pytest.approx(
+        float(0.25 * short + 0.75 * long), abs=1e-4
+    )
     assert job_for(a=1).errors([[space, a, b, b]]) < 0.1 < long
 
 
