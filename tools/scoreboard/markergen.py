@@ -68,7 +68,10 @@ def benchmarks(everything: pd.DataFrame) -> Iterator[Claim]:
     by_design = "This cannot fail: Implicit stops only once it has spent more."
     yield Claim("It spends fewer tokens (Table 3)", 5, [saved], by_design)
     yield Claim(
-        "It wins on open questions too (Table 4)", 5, on("open_qa@200"), "At one of the four lengths."
+        "It wins on open questions too (Table 4)",
+        5,
+        on("open_qa@100", "open_qa@200"),
+        "At two of the four lengths.",
     )
     yield Claim("Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)", 5)
     yield Claim("It nearly always meets a range (Table 4)", 5)
