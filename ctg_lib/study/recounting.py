@@ -52,6 +52,20 @@ class Probe:
             return f"{len(units)} {self.noun}s"
         return with_markers(units, self.interval, self.noun)
 
+    def worked_examples(self, model: Backend) -> list[str]:
+        texts = example_answers(self.interval).values()
+        return [
+            turn for text in texts for turn in (self.question(model, text), self.right_answer(model, text))
+        ]
+
+    def longest_reply(self, model: Backend, text: str) -> int:
+        """In tokens."""
+        return 2 * max(len(model.encode(self.right_answer(model, text))), 10)
+
+    def held_tokens(self, model: Backend, text: str) -> int:
+        prompt = model.encode_chat([*self.worked_examples(model), self.question(model, text)])
+        return len(prompt) + self.longest_reply(model, text)
+
     def read_count(self, reply: str) -> int | None:
         if self.interval == IMPLICIT:
             return int(found[1] or found[2]) if (found := _TOTAL.search(reply)) else None
@@ -82,15 +96,10 @@ def probes(intervals: Sequence[int]) -> list[Probe]:
 def recount(
     model: Backend, probe: Probe, text: str, seed: int = 0, temperature: float = 0.5
 ) -> Task[Recount]:
-    examples = [
-        turn
-        for example in example_answers(probe.interval).values()
-        for turn in (probe.question(model, example), probe.right_answer(model, example))
-    ]
     true = len(probe.units(model, text))
     job = Job(model, text, Target.parse(true), "writer", random.Random(seed))
-    start = job.begin_after(examples, probe.question(model, text))
-    ceiling = 2 * max(len(model.encode(probe.right_answer(model, text))), 10)
+    start = job.begin_after(probe.worked_examples(model), probe.question(model, text))
+    ceiling = probe.longest_reply(model, text)
     reply = yield from sample_answer(job, start, Sampler(temperature), ceiling=ceiling)
     return Recount(true, probe.read_count(reply.text), reply.ending == "limit", reply.text)
 
@@ -100,6 +109,10 @@ def recount_each(
 ) -> Iterator[Recount]:
     """Each probe comes with an id, which gives it its own seed, and a text."""
     seeded = [(probe, text, item_seed(seed, 0, id)) for probe, id, text in asked]
+    if not seeded:
+        return iter(())
     models = [source.model_for(own_seed) for *_, own_seed in seeded]
     work = [(model.predict, recount(model, *own)) for model, own in zip(models, seeded, strict=True)]
-    return (result for ready in source.steps(work, batch_size) for result in ready) if work else iter(())
+    held = max(probe.held_tokens(models[0], text) for probe, text, _ in seeded)
+    at_once = min(batch_size, models[0].texts_that_fit(held, forks=1))
+    return (result for ready in source.steps(work, at_once) for result in ready)

@@ -5,7 +5,9 @@ from ctg_lib import Landing, MarkerGen, Writer
 from ctg_lib.decoding import memory
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.sources import find_source
 from ctg_lib.methods import forks_of
+from ctg_lib.study.recounting import IMPLICIT, Probe, recount_each
 from tests.models import FAMILIES, tiny_model
 
 
@@ -50,6 +52,18 @@ def test_scarce_memory_shrinks_the_batch_and_changes_no_text(tiny_folder, passes
 
     (texts, at_once), (same, fewer) = write(2**40), write(1)
     assert (same, at_once, fewer) == (texts, 4, 1)
+
+
+def test_scarce_memory_shrinks_the_diagnosis_too(tiny_folder, passes, monkeypatch):
+    def recount(free):
+        monkeypatch.setattr(memory, "free_bytes", lambda _: free)
+        passes.clear()
+        asked = [(Probe("word", IMPLICIT), id, "One two three.") for id in "abc"]
+        replies = list(recount_each(find_source(tiny_folder, "cpu", "float32"), asked, 0, 8))
+        return replies, max(len({token.tree for token in tokens}) for tokens in passes)
+
+    (replies, at_once), (same, fewer) = recount(2**40), recount(1)
+    assert (same, at_once, fewer) == (replies, 3, 1)
 
 
 def test_forks_count_against_memory(monkeypatch):
