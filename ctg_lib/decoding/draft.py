@@ -13,7 +13,9 @@ from ctg_lib.text.counting import UNSPACED, Tally, ends_in_list_number
 type Ending = Literal["model", "landed", "cut", "limit"]
 
 _BYTES_IN_A_CHARACTER = 4
-_UNSPACED_END = regex.compile(rf"[{UNSPACED}，。、；：！？」』）]$")
+_UNSPACED = rf"[{UNSPACED}，。、；：！？」』）]"
+_UNSPACED_END = regex.compile(rf"{_UNSPACED}$")
+_STRAY_SPACE = regex.compile(rf"{_UNSPACED} +{_UNSPACED}")
 _PUNCTUATION = regex.compile(r"""[.,;:!?)"”，。、；：！？」』）]+(?!\w)""")
 
 
@@ -121,6 +123,8 @@ class Draft:
         """Add to the text alone, mending the seam that a marker left."""
         if self._opens_turn:
             piece = piece.lstrip()
+        elif self._leaves_stray_space(piece):
+            return self._with_text(self.text.rstrip(" ")).write(piece.lstrip(" "))
         elif piece and self.markers and self.markers[-1].offset == len(self.text):
             punctuation = _PUNCTUATION.match(piece)
             if self.text[-1].isspace():
@@ -135,6 +139,12 @@ class Draft:
             tally=self.tally.add(piece),
             _opens_turn=self._opens_turn and not piece,
         )
+
+    def _leaves_stray_space(self, piece: str) -> bool:
+        """A model puts a space after a marker, even between characters that need none."""
+        seam = self.markers[-1].offset if self.markers else 0
+        is_open = seam > 0 and len(self.text.rstrip(" ")) == seam
+        return is_open and bool(_STRAY_SPACE.match(self.text[seam - 1 :] + piece))
 
     def _with_text(self, text: str) -> "Draft":
         return replace(self, text=text, tally=Tally(self.tally.counter).add(text))

@@ -112,6 +112,11 @@ def test_markers_leave_the_text_as_it_was(words, interval):
         ("One.\n\n[2 words] Two.", "One.\n\nTwo."),
         ("One two [12 wor", "One two"),
         ("One two [12 words", "One two"),
+        ("天是蓝的 [100字", "天是蓝的"),
+        ("天是蓝的（100字", "天是蓝的"),
+        ("天是 [2字] 蓝的， [4字] 啊", "天是蓝的，啊"),
+        ("The sign 水 [3 words] means water", "The sign 水 means water"),
+        ("天是 蓝的（1）", "天是 蓝的（1）"),
         ("One [12 words and then it goes on for a long while", "One and then it goes on for a long while"),
         ("As shown [3], it works [sic", "As shown [3], it works [sic"),
         ("The label [5 words] stays", "The label [5 words] stays"),
@@ -131,6 +136,11 @@ def test_bare_imitations_are_removed_when_markers_are_bare():
 def test_the_seam_after_a_marker_is_mended(after_marker, text):
     draft, _ = write(Scripted("Go. On.", after_marker=after_marker), Markers(), 1)
     assert draft.text == text
+
+
+def test_a_marker_leaves_no_space_in_chinese():
+    draft, _ = write(Scripted("两个国家。", after_marker=" "), Markers(1), 4, prompt="几个国家？")
+    assert (draft.text, draft.words) == ("两个国家。", 4)
 
 
 def test_the_model_may_stop_early_and_a_runaway_is_reported():
