@@ -13,11 +13,11 @@ from ctg_lib.study.comparison import RECORDED, load_comparison
 from ctg_lib.study.error_analysis import load_diagnoses
 from ctg_lib.study.findings import FINDINGS, LARGE
 from ctg_lib.study.length_bias import corrected
-from ctg_lib.study.statistics import bootstrap
+from ctg_lib.study.statistics import Estimate, bootstrap, proportion
 from tools.scoreboard.claims import Claim, Evidence, averaged
 
 _MODEL = "SmolLM2-360M"
-_TABLE_3 = ("truthfulqa", "cnn_dailymail", "hanna")
+_TABLE_3 = ("truthfulqa", "cnn_dailymail", "hanna", "heuristic")
 _INTERVALS = (1, 4, 16, 32, 64)
 _POINTS = "+.0f"
 _CAVEATS = {
@@ -42,39 +42,65 @@ def diagnosis() -> Iterator[Claim]:
     yield Claim("With a tool to count, little error is left (appendix E.3)", 1, [left])
 
 
+def _against_implicit(label: str, rows: pd.DataFrame) -> Evidence:
+    errors = 100 * _by_item(rows, "error")
+    return averaged(f"{label}, minus Implicit", errors.markergen - errors.implicit, _POINTS, below=0)
+
+
+def _on(rows: pd.DataFrame, *sources: str) -> list[Evidence]:
+    return [_against_implicit(source_label(name), rows[rows.source == name]) for name in sources]
+
+
 def benchmarks(everything: pd.DataFrame) -> Iterator[Claim]:
     everything = everything[everything.method.isin(["plain", "implicit", "markergen", "landing"])]
     rows = everything[everything.model == _MODEL]
-
-    def against_implicit(label: str, some: pd.DataFrame) -> Evidence:
-        errors = 100 * _by_item(some, "error")
-        return averaged(f"{label}, minus Implicit", errors.markergen - errors.implicit, _POINTS, below=0)
-
-    def on(*sources: str) -> list[Evidence]:
-        return [against_implicit(source_label(name), rows[rows.source == name]) for name in sources]
-
     rated = rows[rows.source.isin(_TABLE_3)]
     rated = rated.assign(rating=pd.concat(corrected(own) for _, own in rated.groupby("source")))
     errors, ratings, tokens = (_by_item(rated, column) for column in ("error", "rating", "tokens"))
-    overall = averaged("error on three tasks", 100 * errors.markergen, ".0f", below=100 * LARGE)
+    overall = averaged("error on four tasks", 100 * errors.markergen, ".0f", below=100 * LARGE)
     yield Claim("Its error is small, at 5.57% (quoted; section 4.2)", 5, [overall])
-    yield Claim("Its error is below Implicit's on every task (Table 3)", 5, on(*_TABLE_3))
+    yield Claim("Its error is below Implicit's on every task (Table 3)", 5, _on(rows, *_TABLE_3))
     by_model = everything[everything.source == "truthfulqa"].groupby("model")
-    sizes = [against_implicit(f"{model} on TruthfulQA", own) for model, own in by_model]
+    sizes = [_against_implicit(f"{model} on TruthfulQA", own) for model, own in by_model]
     yield Claim("It is so for every model (section 4.3)", 5, sizes)
     gain = averaged("rating minus Implicit's", ratings.markergen - ratings.implicit, above=0)
     yield Claim("Its texts are rated higher (Table 3)", 5, [gain])
     saved = averaged("tokens minus Implicit's", tokens.markergen - tokens.implicit, _POINTS, below=0)
     by_design = "This cannot fail: Implicit stops only once it has spent more."
     yield Claim("It spends fewer tokens (Table 3)", 5, [saved], by_design)
+
+
+def generality(everything: pd.DataFrame) -> Iterator[Claim]:
+    rows = everything[everything.model == _MODEL]
+
+    def own(source: str) -> pd.DataFrame:
+        """MarkerGen's rows, by the prompt's place in its benchmark, which pairs one target with another."""
+        found = rows[(rows.source == source) & (rows.method == "markergen")]
+        return found.set_index(found.id.str.partition("/")[2])
+
     yield Claim(
         "It wins on open questions too (Table 4)",
         5,
-        on("open_qa@100", "open_qa@200"),
+        _on(rows, "open_qa@100", "open_qa@200"),
         "At two of the four lengths.",
     )
-    yield Claim("Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)", 5)
-    yield Claim("It nearly always meets a range (Table 4)", 5)
+    growth = 100 * (own("open_qa@200").error - own("open_qa@100").error)
+    yield Claim(
+        "Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)",
+        5,
+        [
+            averaged("error at 200 words minus at 100", growth, _POINTS, below=0),
+            averaged("error at 500 to 1,000", 100 * own("heuristic").error, ".0f", below=100 * LARGE),
+        ],
+    )
+    missed = ~own("ifeval").on_target
+    percent = Estimate(*(100 * bound for bound in proportion(missed)))
+    yield Claim(
+        "It nearly always meets a range (Table 4)",
+        5,
+        [Evidence("texts out of bounds", percent, len(missed), ".0f", below=100 * LARGE)],
+        "On IFEval's bounds, not the paper's four ranges.",
+    )
     yield Claim("It wins in Chinese (Table 8)", 5)
 
 
@@ -167,4 +193,4 @@ def attention() -> Iterator[Claim]:
 
 def claims() -> list[Claim]:
     rows = load_benchmarks(RECORDED / "benchmarks" / "test")
-    return [*diagnosis(), *benchmarks(rows), ruler(), *ablations(rows), *attention()]
+    return [*diagnosis(), *benchmarks(rows), *generality(rows), ruler(), *ablations(rows), *attention()]
