@@ -51,7 +51,9 @@ def test_the_command_replaces_neither_a_sheet_nor_its_input(tmp_path, tiny_folde
         "truncate",
     ]
     assert main([*command, "--output", str(output)]) == 0
-    assert [text.strip() for text in read_texts(output)] == read_texts(tmp_path / "out.run.jsonl")
+    written = read_texts(tmp_path / "out.run.jsonl")
+    # By lines: a random model may write a carriage return, which a workbook keeps as a line feed.
+    assert [text.strip().splitlines() for text in read_texts(output)] == list(map(str.splitlines, written))
     output.write_text("edited")
     assert main([*command, "--output", str(output)]) == 2
     assert main([*command, "--output", str(source), "--overwrite"]) == 2
