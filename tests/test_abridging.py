@@ -19,6 +19,7 @@ from tools.abridge_records import abridge, abridged, source_of
         ("a b c x c d e", "a b c d e", "[…] x […]"),
         ("a b c a b c!", "a b c", "[…]!"),
         ("他说天是蓝的。", "天是蓝的", "他说[…]。"),
+        ("So a b x y z c.", "a b c, then x y z", "So […]."),
         ("a b", "a b", "a b"),
     ],
 )

@@ -33,7 +33,8 @@ def without_quotations(text: str, source: str, n: int) -> str:
                 quoted.append([first, first + n - 1])
     for first, last in reversed(quoted):
         text = f"{text[: terms[first].start()]}[…]{text[terms[last].end() :]}"
-    return text
+    # The words on the two sides of a gap may now make a run.
+    return without_quotations(text, source, n) if quoted else text
 
 
 def new_ngrams(texts: Iterable[str], n: int) -> list[tuple[int, int]]:
