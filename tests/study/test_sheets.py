@@ -1,4 +1,5 @@
 import csv
+import re
 
 import openpyxl
 import pytest
@@ -52,8 +53,8 @@ def test_the_command_replaces_neither_a_sheet_nor_its_input(tmp_path, tiny_folde
     ]
     assert main([*command, "--output", str(output)]) == 0
     written = read_texts(tmp_path / "out.run.jsonl")
-    # By lines: a random model may write a carriage return, which a workbook keeps as a line feed.
-    assert [text.strip().splitlines() for text in read_texts(output)] == list(map(str.splitlines, written))
+    # A random model may write a carriage return, which a workbook keeps as a line feed.
+    assert [text.strip() for text in read_texts(output)] == [re.sub("\r\n?", "\n", text) for text in written]
     output.write_text("edited")
     assert main([*command, "--output", str(output)]) == 2
     assert main([*command, "--output", str(source), "--overwrite"]) == 2
