@@ -132,6 +132,18 @@ class _Span:
         return self.mask.masked_fill(positions[self.slots, None] - positions >= window, -torch.inf)
 
 
+def _grouped_attention(
+    queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float | None
+) -> Tensor:
+    """For a lone token, the heads that share keys go in as rows of one head, which reads those keys once."""
+    _, heads, tokens, width = queries.shape
+    if tokens == 1:
+        queries = queries.reshape(1, keys.shape[1], -1, width)
+    return nn.functional.scaled_dot_product_attention(
+        queries, keys, values, attn_mask=mask, scale=scale, enable_gqa=queries.shape[1] != keys.shape[1]
+    ).reshape(1, heads, tokens, -1)
+
+
 def _attend(
     layer: nn.Module,
     queries: Tensor,
@@ -144,12 +156,11 @@ def _attend(
     if token_trees is None:  # an ordinary call of the network
         return sdpa_attention_forward(layer, queries, keys, values, mask, **options)
     outputs = [
-        nn.functional.scaled_dot_product_attention(
+        _grouped_attention(
             queries[:, :, span.place],
             *span.tree.store(layer, span.slots, keys[:, :, span.place], values[:, :, span.place]),
-            attn_mask=span.windowed(options.get("sliding_window")),
+            mask=span.windowed(options.get("sliding_window")),
             scale=options.get("scaling"),
-            enable_gqa=queries.shape[1] != keys.shape[1],
         )
         for span in token_trees
     ]

@@ -91,7 +91,7 @@ class _Part(nn.Module):
 
 def quantize(network: nn.Module, kernel: Kernel | None = None) -> None:
     """Replace the network's linear layers in place."""
-    kernel = kernel or int8_kernels.fastest() or int8_kernels.Vnni
+    kernel = kernel or int8_kernels.fastest() or int8_kernels.OneDnn
     for parent in [module for module in network.modules() if any(True for _ in module.children())]:
         children: dict[str, Any] = dict(parent.named_children())
         for names in _SAME_INPUT:

@@ -12,8 +12,8 @@ def _round_rows(matrix: Tensor, levels: int) -> tuple[Tensor, Tensor]:
     return matrix.div_(scale).round_(), scale
 
 
-class Vnni:
-    """oneDNN's product. Without AVX-512 VNNI it falls back to a loop that is slower than float32."""
+class OneDnn:
+    """It packs the weights anew for every call, and without AVX-512 VNNI it is slower than float32."""
 
     levels = 127
 
@@ -45,15 +45,21 @@ class Avx2:
         return self._product(codes, 1.0, self.levels, self._weight).mul_(scale)
 
 
-type Kernel = type[Vnni] | type[Avx2]
+class Vnni(Avx2):
+    """The same product, where AVX-512 VNNI lets it sum in 32 bits."""
+
+    levels = 127
+
+
+type Kernel = type[OneDnn] | type[Avx2]
 
 
 def fastest() -> Kernel | None:
     """None where float32 wins."""
     features = torch.cpu.get_capabilities()
-    if features.get("avx512_vnni") and torch.backends.mkldnn.is_available():
-        return Vnni
     has_fbgemm = hasattr(torch, "_make_per_channel_quantized_tensor") and (
         torch.backends.quantized.engine in ("x86", "fbgemm")
     )
+    if features.get("avx512_vnni"):
+        return Vnni if has_fbgemm else OneDnn if torch.backends.mkldnn.is_available() else None
     return Avx2 if features.get("avx2") and has_fbgemm else None

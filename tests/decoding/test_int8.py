@@ -6,14 +6,17 @@ import torch
 
 from ctg_lib.decoding import int8, int8_kernels
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.int8_kernels import Avx2, Vnni
+from ctg_lib.decoding.int8_kernels import Avx2, OneDnn, Vnni
 from ctg_lib.decoding.model import load_model
 from ctg_lib.study.benchmarks import load_requests
 from ctg_lib.study.quality import surprisals
 from tests.models import FAMILIES, REAL_MODEL, tiny_model
 
 on_x86 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
-kernels = pytest.mark.parametrize("kernel", [Vnni, pytest.param(Avx2, marks=on_x86)])
+with_vnni = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx512_vnni"), reason="needs VNNI")
+kernels = pytest.mark.parametrize(
+    "kernel", [OneDnn, pytest.param(Avx2, marks=on_x86), pytest.param(Vnni, marks=with_vnni)]
+)
 
 
 @kernels
@@ -55,6 +58,21 @@ def test_fused_layers_equal_separate_ones_whatever_they_are_given(kernel):
 def test_the_kernel_follows_the_processor(monkeypatch, features, kernel):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
     assert int8_kernels.fastest() is kernel
+
+
+@pytest.mark.parametrize(("features", "kernel"), [({"avx512_vnni": True}, OneDnn), ({"avx2": True}, None)])
+def test_a_pytorch_without_fbgemm_still_runs(monkeypatch, features, kernel):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.delattr(torch, "_make_per_channel_quantized_tensor")
+    assert int8_kernels.fastest() is kernel
+
+
+@with_vnni
+def test_the_two_products_for_vnni_agree():
+    torch.manual_seed(0)
+    weight, x = torch.randn(48, 256), torch.randn(5, 256)
+    torch.testing.assert_close(Vnni(weight.clone())(x.clone()), OneDnn(weight.clone())(x.clone()))
 
 
 def test_int8_perplexity_is_within_7_percent():
