@@ -19,8 +19,10 @@ def source_label(source: str) -> str:
 
 
 def _sources(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """In the book's order, and one benchmark's fixed targets from short to long."""
     order = [*SOURCES, *(source.partition("@")[0] for source in rows.source)]
-    for source in sorted(rows.source.unique(), key=lambda source: order.index(source.partition("@")[0])):
+    aims = rows.groupby("source").aim.mean()
+    for source in sorted(aims.index, key=lambda name: (order.index(name.partition("@")[0]), aims[name])):
         yield source_label(source), rows[rows.source == source]
 
 

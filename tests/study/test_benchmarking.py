@@ -68,7 +68,7 @@ def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
             ("b", "landing", "1", 0.0, 10, 3.0, True),
         ],
         columns=["source", "method", "id", "error", "tokens", "rating", "on_target"],
-    ).assign(words=9)
+    ).assign(words=9, aim=9)
     pairs = [("landing", "plain")]
     errors = benchmark_tables.contrasts(rows, pairs, benchmark_tables.error_against, "+.0%")
     costs = benchmark_tables.contrasts(rows, pairs, benchmark_tables.cost_against, ".1f")
@@ -76,3 +76,13 @@ def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
     assert benchmark_tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
     violations = benchmark_tables.by_source(rows, benchmark_tables.violations, ".0%")["Plain prompt"]
     assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
+
+
+def test_a_benchmarks_fixed_targets_go_from_short_to_long():
+    aims = {"mine": 5, "open_qa@over-500": 550, "open_qa@100-150": 125, "open_qa@under-100": 80, "hanna": 300}
+    rows = pd.DataFrame({"source": list(aims), "aim": list(aims.values())})
+    table = benchmark_tables.by_source(
+        rows.assign(method="plain", id="1", error=0.0), benchmark_tables.error, ""
+    )
+    ranges = ["Open QA, under 100", "Open QA, 100-150", "Open QA, over 500"]
+    assert list(table.index) == ["HANNA", *ranges, "mine"]

@@ -60,7 +60,7 @@ def benchmarks(everything: pd.DataFrame) -> Iterator[Claim]:
     overall = averaged("error on four tasks", 100 * errors.markergen, ".0f", below=100 * LARGE)
     yield Claim("Its error is small, at 5.57% (quoted; section 4.2)", 5, [overall])
     yield Claim("Its error is below Implicit's on every task (Table 3)", 5, _on(rows, *_TABLE_3))
-    by_model = everything[everything.source == "truthfulqa"].groupby("model")
+    by_model = everything[everything.source == "truthfulqa"].groupby("model", sort=False)
     sizes = [_against_implicit(f"{model} on TruthfulQA", own) for model, own in by_model]
     yield Claim("It is so for every model (section 4.3)", 5, sizes)
     gain = averaged("rating minus Implicit's", ratings.markergen - ratings.implicit, above=0)
