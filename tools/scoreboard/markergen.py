@@ -18,6 +18,8 @@ from tools.scoreboard.claims import Claim, Evidence, averaged
 
 _MODEL = "SmolLM2-360M"
 _TABLE_3 = ("truthfulqa", "cnn_dailymail", "hanna", "heuristic")
+_LENGTHS = ("open_qa@100", "open_qa@200", "open_qa@300", "open_qa@400")
+_RANGES = ("open_qa@under-100", "open_qa@100-150", "open_qa@160-200", "open_qa@over-500")
 _INTERVALS = (1, 4, 16, 32, 64)
 _POINTS = "+.0f"
 _CAVEATS = {
@@ -78,30 +80,28 @@ def generality(everything: pd.DataFrame) -> Iterator[Claim]:
         found = rows[(rows.source == source) & (rows.method == "markergen")]
         return found.set_index(found.id.str.partition("/")[2])
 
-    yield Claim(
-        "It wins on open questions too (Table 4)",
-        5,
-        _on(rows, "open_qa@100", "open_qa@200"),
-        "At two of the four lengths.",
-    )
-    growth = 100 * (own("open_qa@200").error - own("open_qa@100").error)
+    def out_of_range(source: str) -> Evidence:
+        missed = ~own(source).on_target
+        percent = Estimate(*(100 * bound for bound in proportion(missed)))
+        return Evidence(f"{source_label(source)}, outside", percent, len(missed), ".0f", below=100 * LARGE)
+
+    yield Claim("It wins on open questions too (Table 4)", 5, _on(rows, *_LENGTHS))
+    growth = 100 * (own("open_qa@400").error - own("open_qa@100").error)
     yield Claim(
         "Its error falls as the target grows, and stays low at 1,000 words (Tables 3 and 4)",
         5,
         [
-            averaged("error at 200 words minus at 100", growth, _POINTS, below=0),
+            averaged("error at 400 words minus at 100", growth, _POINTS, below=0),
             averaged("error at 500 to 1,000", 100 * own("heuristic").error, ".0f", below=100 * LARGE),
         ],
     )
-    missed = ~own("ifeval").on_target
-    percent = Estimate(*(100 * bound for bound in proportion(missed)))
+    yield Claim("It nearly always meets a range (Table 4)", 5, [out_of_range(source) for source in _RANGES])
     yield Claim(
-        "It nearly always meets a range (Table 4)",
+        "It wins in Chinese (Table 8)",
         5,
-        [Evidence("texts out of bounds", percent, len(missed), ".0f", below=100 * LARGE)],
-        "On IFEval's bounds, not the paper's four ranges.",
+        _on(rows, "gaokao"),
+        "On length alone. This model cannot write Chinese: it copies the question, or loops.",
     )
-    yield Claim("It wins in Chinese (Table 8)", 5)
 
 
 def ruler() -> Claim:
