@@ -75,8 +75,10 @@ def test_a_text_streams_in_with_markers_and_meets_its_sliders(lab):
         page.get_by_label("Prompt").fill("What is rain?")
         words.fill("40")
         page.get_by_label("sentences", exact=True).check()
+        readout = page.locator(".widget-readout").nth(1)
+        expect(readout).to_have_attribute("contenteditable", "true")  # until then, the slider ignores keys
         page.get_by_role("slider").nth(1).press("ArrowRight")
-        expect(page.locator(".widget-readout").nth(1)).to_have_text("5")
+        expect(readout).to_have_text("5")
         write.click()
         view = page.locator(".widget-html-content")
         expect(view.filter(has_text="Writing…").locator("mark").first).to_contain_text("words]")
