@@ -67,7 +67,10 @@ def typical_attributes(training: pd.DataFrame, scaler: Scaler) -> dict[str, floa
 
 
 class ControlStudy:
-    """The first `items` texts of a measured corpus's `split` give the targets. Every run resumes."""
+    """The first `items` texts of a measured corpus's `split` give the targets. Every run resumes.
+
+    The `scorer` reads the texts at the counts in `scored`, or at all of them.
+    """
 
     def __init__(
         self,
@@ -79,6 +82,7 @@ class ControlStudy:
         counts: Sequence[int] = COUNTS,
         draws: int = 1,
         scorer: str = "",
+        scored: Sequence[int] = (),
         seed: int = 0,
         command: str = "",
     ) -> None:
@@ -92,7 +96,10 @@ class ControlStudy:
         self.texts = dict(zip(references.id, references.text, strict=True))
         if max(counts) > values.shape[1]:
             raise InputError(f"a request can set at most {values.shape[1]} attributes, not {max(counts)}")
+        if unasked := set(scored) - set(counts):
+            raise InputError(f"scored holds {min(unasked)}, which is not among the counts")
         self.requests = draw_requests(values.loc[references.id], seed, counts, draws)
+        self._scored = [id for id, targets in self.requests.items() if len(targets) in (scored or counts)]
         self._record_references(
             values.loc[corpus.id[corpus.split == "train"]], values.loc[references.id], split
         )
@@ -126,7 +133,7 @@ class ControlStudy:
                     append({"id": id, **asdict(styled)} | ({"text": ""} if quotes else {}))
                 texts[id] = styled.text
         if self.scorer:
-            self._score(name, {id: texts[id] for id in self.requests})
+            self._score(name, {id: texts[id] for id in self._scored})
             self._score(REFERENCES, self.texts)
 
     def time(self, name: str, system: System, candidates: int, temperature: float, texts: int) -> None:

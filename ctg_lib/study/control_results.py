@@ -18,11 +18,11 @@ _FEW = 5  # attributes in an everyday request
 
 
 def _with_scores(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """Scores are added only if every row has one, so that no table silently rests on a part."""
+    """NaN where a text has none."""
     scores = {item["id"]: item for item in read_record(path).items} if path.exists() else {}
-    if not rows.id.isin(list(scores)).all():
-        return rows
-    return rows.assign(**{key: [scores[id][key] for id in rows.id] for key in ("nats", "tokens")})
+    return rows.assign(
+        **{key: [scores.get(id, {}).get(key, np.nan) for id in rows.id] for key in ("nats", "tokens")}
+    )
 
 
 class SystemResults:
@@ -59,9 +59,12 @@ class SystemResults:
         against_all = len(values) * errors(centre, self.achieved) + errors(centre, values).sum(axis=0)
         return (against_all - errors(values.loc[own], self.achieved)) / (len(values) - 1)
 
+    def at(self, count: int | None) -> pd.DataFrame:
+        """The rows with that many attributes set, or all of them."""
+        return self.rows if count is None else self.rows[self.rows["count"] == count]
+
     def _by_reference(self, count: int | None = None) -> pd.DataFrame:
-        rows = self.rows if count is None else self.rows[self.rows["count"] == count]
-        return rows.groupby("reference").mean(numeric_only=True)
+        return self.at(count).groupby("reference").mean(numeric_only=True)
 
     def error(self, column: str = "error", count: int | None = None) -> Estimate:
         """MSE at one count of attributes, or averaged over the counts."""
@@ -82,9 +85,10 @@ class SystemResults:
         return (self.targets.total_words == self.achieved.total_words)[asked]
 
     def perplexity(self, of_references: bool = False, count: int | None = None) -> Estimate:
-        rows = self.references if of_references else self._by_reference(count)
-        if "nats" not in rows:
+        """NaN unless all of those texts were scored, so that no table silently rests on a part."""
+        if (self.references if of_references else self.at(count)).nats.isna().any():
             return mean([])
+        rows = self.references if of_references else self._by_reference(count)
         return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
 
     def milliseconds_a_word(self) -> Estimate:
@@ -146,7 +150,7 @@ def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
 def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     """Perplexity appears if every system was scored. One that quotes the corpus has no texts to read."""
     systems = {label: system for label, system in systems.items() if system.rows.text.any()}
-    scored = all("nats" in system.rows for system in systems.values())
+    scored = all(system.rows.nats.notna().all() for system in systems.values())
     perplexity = {"Perplexity": lambda system: f"{system.perplexity():.1f}"} if scored else {}
     return system_table(
         systems,

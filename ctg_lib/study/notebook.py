@@ -19,7 +19,7 @@ from ctg_lib.errors import InputError, check_choice
 from ctg_lib.study.comparison import RECORDED
 
 _INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
-_LISTS = ("intervals", "shapes", "grades", "counts", "values")
+_LISTS = ("intervals", "shapes", "grades", "counts", "scored", "values")
 
 pd.set_option("display.html.use_mathjax", False)  # a text with two dollar signs is no formula
 

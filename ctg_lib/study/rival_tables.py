@@ -2,11 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
-from ctg_lib.baselines.style.kit import Kit
-from ctg_lib.linggen.batches import Examples
 from ctg_lib.study.control_results import SystemResults, system_table
 from ctg_lib.study.statistics import correlation, mean
 
@@ -81,20 +78,12 @@ def ablation_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     return _filled(system_table(systems, columns))
 
 
-def discriminator_table(kit: Kit) -> pd.DataFrame:
-    """On validation texts. Each is scored against the next one's attributes, as a rival's text would be."""
-    examples = Examples.prepare(kit, kit.validation)
-    estimates, others = kit.discriminator.estimates(examples), np.roll(examples.values, 1, axis=0)
-
-    def errors(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return (((values - targets) * kit.scaler.shrinkage) ** 2).mean(axis=1)
-
+def discriminator_table(checks: pd.DataFrame) -> pd.DataFrame:
+    """Of the rows that `record_discriminator` gives."""
     cells = {
-        "n": len(estimates),
-        "MSE": f"{mean(errors(estimates, examples.values)):.2f}",
-        "MSE of the mean": f"{mean(errors(0 * estimates, examples.values)):.2f}",
-        "Correlation of its error with the real one": (
-            f"{correlation(errors(estimates, others), errors(examples.values, others)):.2f}"
-        ),
+        "n": len(checks),
+        "MSE": f"{mean(checks.error):.2f}",
+        "MSE of the mean": f"{mean(checks.error_of_mean):.2f}",
+        "Correlation of its error with the real one": f"{correlation(checks.estimated, checks.real):.2f}",
     }
     return pd.DataFrame([cells], ["Discriminator"])

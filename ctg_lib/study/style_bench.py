@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ctg_lib.baselines.style.job import StyleMethod
 from ctg_lib.baselines.style.kit import Kit
+from ctg_lib.baselines.style.prefixed import FineTuned
 from ctg_lib.baselines.style.rivals import RIVALS, Rival, find_rival
 from ctg_lib.baselines.style.uncontrolled import Reference
 from ctg_lib.cluster import spread
@@ -16,6 +18,7 @@ from ctg_lib.linggen.training import train
 from ctg_lib.study.control import ControlStudy, System
 from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.rival_tables import LABELS, label
+from ctg_lib.study.training_records import record_curve
 
 _OURS = ("linggen", *SHIPPED)
 
@@ -35,22 +38,22 @@ class StyleBench:
         rivals = {name: find_rival(name) for name in methods if name not in _OURS}
         results = {}
         for name in methods:
-            system: System
-            if name in rivals:
-                method = Reference(self.study.texts) if name == "reference" else rivals[name]
-                system = Rival(method, self.kit)
+            if name in SHIPPED:
+                own = self._run(name, LingGen.from_pretrained(name))
+            elif name in _OURS:
+                own = self._run_trained(self._trainer()(name, self.kit.recipe))
             else:
-                system = LingGen.from_pretrained(
-                    name if name in SHIPPED else self._trainer()(name, self.kit.recipe)
+                own = self._run_rival(
+                    name, Reference(self.study.texts) if name == "reference" else rivals[name]
                 )
-            results[label(name, self.candidates)] = self._run(name, system)
+            results[label(name, self.candidates)] = own
         return results
 
     def ablate(self, recipes: Mapping[str, Recipe], workers: int = 1) -> dict[str, SystemResults]:
         trainer, gpus = self._trainer(), int(self.kit.device.type == "cuda")
         folders = spread(lambda pair: trainer(*pair), recipes.items(), workers, gpus)
         untimed = replace(self, timed=0)
-        return {folder.name: untimed._run(folder.name, LingGen.from_pretrained(folder)) for folder in folders}
+        return {folder.name: untimed._run_trained(folder) for folder in folders}
 
     def _trainer(self) -> Callable[[str, Recipe], Path]:
         """Free of the kit's loaded models, so that a worker can be sent it."""
@@ -62,6 +65,15 @@ class StyleBench:
             return home / name
 
         return trained
+
+    def _run_trained(self, model: Path) -> SystemResults:
+        record_curve(self.study, model.name, model)
+        return self._run(model.name, LingGen.from_pretrained(model))
+
+    def _run_rival(self, name: str, method: StyleMethod) -> SystemResults:
+        if isinstance(method, FineTuned):
+            record_curve(self.study, name, method.trained(self.kit))
+        return self._run(name, Rival(method, self.kit))
 
     def _run(self, name: str, system: System) -> SystemResults:
         record = f"{name}-{self.candidates}".replace("/", "_")  # a setting may name a model

@@ -70,7 +70,12 @@ def test_a_study_grows_is_scored_and_keeps_no_reference_text(corpus, tmp_path, t
     study, later = ControlStudy(corpus, "test", 3, tmp_path), Scripted(abs)
     study.run("system", later, 1, 0.7)
     assert later.asked == [f"r602/{count}" for count in COUNTS]
-    assert "nats" not in SystemResults(tmp_path, "system").rows
+    assert np.isnan(SystemResults(tmp_path, "system").perplexity().value)
+    ControlStudy(corpus, "test", 3, tmp_path, scorer=tiny_folder, scored=[40]).run("system", later, 1, 0.7)
+    partly = SystemResults(tmp_path, "system")
+    assert partly.perplexity(count=40).value > 100 and np.isnan(partly.perplexity(count=20).value)
+    with pytest.raises(InputError, match="scored holds 3"):
+        ControlStudy(corpus, "test", 3, tmp_path, scored=[3])
     study.scorer = tiny_folder
     study.run("system", later, 1, 0.7)
     assert len(read_record(tmp_path / "scores" / "system.jsonl").items) == 15

@@ -7,7 +7,7 @@ from ctg_lib import InputError, measure
 from ctg_lib.baselines.style.guided import Guided
 from ctg_lib.baselines.style.kit import Kit
 from ctg_lib.baselines.style.rivals import Rival, find_rival
-from ctg_lib.baselines.style.tagged import Prompted
+from ctg_lib.baselines.style.tagged import EXAMPLES, Prompted
 from ctg_lib.linggen.settings import Architecture, Recipe
 from ctg_lib.study import rival_tables
 from ctg_lib.study.control import ControlStudy
@@ -15,6 +15,7 @@ from ctg_lib.study.corpus import split_of
 from ctg_lib.study.own_texts import load_corpus
 from ctg_lib.study.style_ablations import STUDIES, ablations
 from ctg_lib.study.style_bench import StyleBench, load_methods
+from ctg_lib.study.training_records import read_training, record_discriminator
 from tests.models import Scripted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|never vary)")
@@ -95,6 +96,7 @@ def test_settings_follow_a_name():
         ("lingen", "did you mean 'linggen'"),
         ("guided@strenght=1", "'strength'"),
         ("bolt@iterations=a", "like 8"),
+        ("prompted@examples=4", "from 0 to 3"),
     ],
 )
 def test_a_bad_name_stops_everything_before_it_starts(bench, tmp_path, name, cause):
@@ -117,3 +119,19 @@ def test_an_ablation_trains_and_compares(bench):
     table = rival_tables.ablation_table(bench.ablate(ablations("feedback", bench.kit.recipe, "")))
     assert list(table.index) == ["bos-pareto", "feedback-pareto"]
     assert table["Against bos-pareto"].iloc[1][0] in "+-"
+
+
+def test_the_worked_examples_have_the_values_that_they_claim():
+    for text, targets in EXAMPLES.items():
+        assert measure(text)[list(targets)].iloc[0].to_dict() == targets
+
+
+def test_what_was_trained_is_recorded_once(bench, tmp_path):
+    for _ in range(2):
+        replace(bench, timed=0).compare(["linggen", "ptg"])
+        checks = record_discriminator(bench.study, bench.kit)
+    for name in ("linggen", "ptg"):
+        [texts] = read_training(tmp_path, name).texts
+        assert 0 <= texts - len(bench.kit.examples.tokens) < bench.kit.recipe.batch_size
+    assert read_training(tmp_path, "discriminator").equals(checks)
+    assert len(checks) == len(bench.kit.validation) and checks.real.min() > 0

@@ -68,21 +68,21 @@ class Kit:
         tokens[::2] = [[a, *model.encode(model.decode(text).lstrip()), z] for a, *text, z in tokens[::2]]
         return Examples(tokens, self.examples.values)
 
+    @property
+    def discriminator_run(self) -> dict[str, object]:
+        """All that decides its weights."""
+        return {**self.origin, "epochs": self.discriminator_epochs, "seed": self.recipe.seed}
+
     @cached_property
     def discriminator(self) -> Discriminator:
         torch.manual_seed(self.recipe.seed)
         embeddings = self.network.get_input_embeddings().weight
         discriminator = Discriminator(embeddings, len(self.scaler.names)).to(self.device)
         path = self.folder / "discriminator.safetensors"
-        run: dict[str, object] = {
-            **self.origin,
-            "epochs": self.discriminator_epochs,
-            "seed": self.recipe.seed,
-        }
         if path.exists():
-            discriminator.load(path, run)
+            discriminator.load(path, self.discriminator_run)
         else:
             with torch.enable_grad():
                 discriminator.fit(self._with_either_opening(), self.discriminator_epochs, self.recipe.seed)
-            discriminator.save(path, run)
+            discriminator.save(path, self.discriminator_run)
         return discriminator.requires_grad_(False).eval()

@@ -7,6 +7,7 @@ import sys
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
@@ -69,13 +70,17 @@ class FineTuned(Batched):
     largest_batch: ClassVar[int] = sys.maxsize  # long prefixes fill the memory
     learning_rate: float = 1e-3
 
-    def rules(self, kit: Kit) -> Rules:
+    def trained(self, kit: Kit) -> Path:
+        """Its model's folder, after any training that is still to do."""
         batch = min(kit.recipe.batch_size, self.largest_batch)
         recipe = replace(kit.recipe, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch)
         folder = kit.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
         options = {"mixed_precision": kit.mixed_precision, "progress": False}
         train(kit.training, kit.validation, folder, recipe, kind=self.network, **options)
-        trained = load_adapted(self.network, folder)
+        return folder
+
+    def rules(self, kit: Kit) -> Rules:
+        trained = load_adapted(self.network, self.trained(kit))
         trained.finalize(kit.dtype)
         return Rules(PrefixedModel(trained.to(kit.device)), kit.architecture.max_tokens)
 

@@ -57,11 +57,12 @@ def find_rival(name: str) -> StyleMethod:
         check_choice("setting", key, [field.name for field in fields(method)] if is_dataclass(method) else [])
         kind = type(getattr(method, key))
         try:
-            method = replace(method, **{key: kind(value)})
+            typed = kind(value)
         except ValueError:
             raise InputError(
                 f"{name}'s {key} is {value!r}: give a value like {getattr(method, key)}"
             ) from None
+        method = replace(method, **{key: typed})
     return method
 
 

@@ -1,5 +1,6 @@
 """Prompting a chat model with `[tag: value]` pairs."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from ctg_lib.baselines.style.job import Batched, StyleJob
 from ctg_lib.baselines.style.kit import Kit
 from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.model import load_model
+from ctg_lib.errors import InputError
 from ctg_lib.linggen.sampling import Rules, Sample
 
 _INSTRUCTION = """\
@@ -19,10 +21,20 @@ Stop words are words such as "the". A T-unit is a main clause, and a complex one
 A complex nominal is a noun with a modifier. NORP entities are nationalities, and GPE entities are places.
 age_of_acquisition adds up the ages at which the words are learnt. readability is a US school grade.
 reading_time is in minutes, at 240 words a minute.
-Reply with a JSON object that has the one field "text".
-
-[total_words: 14] [sentences: 2] [gpe_entities: 1]"""
-_EXAMPLE = '{"text": "The train to Lisbon was late again. Nobody on the platform looked very surprised."}'
+Reply with a JSON object that has the one field "text"."""
+_READY = "Send me the tags."
+EXAMPLES: dict[str, dict[str, float]] = {
+    "The train to Lisbon was late again. Nobody on the platform looked very surprised.": {
+        "total_words": 14,
+        "sentences": 2,
+        "gpe_entities": 1,
+    },
+    "Bees dislike rain.": {"total_words": 3},
+    "Most of the old houses on the canal were built by men who kept their goods in the attic.": {
+        "total_words": 19,
+        "sentences": 1,
+    },
+}
 _OPENING = '{"text": "'
 
 
@@ -32,13 +44,24 @@ def tags(targets: Mapping[str, float]) -> str:
 
 @dataclass(frozen=True)
 class Prompted(Batched):
-    """We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax."""
+    """We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax.
+
+    The paper shows it no worked example. We can show it up to three.
+    """
 
     model: str = defaults.MODEL
+    examples: int = 1
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.examples <= len(EXAMPLES):
+            raise InputError(f"examples must be from 0 to {len(EXAMPLES)}, not {self.examples}")
 
     def rules(self, kit: Kit) -> Rules:
         return Rules(load_model(self.model), kit.architecture.max_tokens, closer='"', forbidden="\\")
 
     def task(self, job: StyleJob, rules: Rules) -> Task[Sample]:
-        asked = rules.model.after_examples((_INSTRUCTION, _EXAMPLE), tags(job.targets))
+        turns = [_INSTRUCTION, _READY]
+        for text, targets in list(EXAMPLES.items())[: self.examples]:
+            turns += [tags(targets), json.dumps({"text": text})]
+        asked = rules.model.after_examples(turns, tags(job.targets))
         return rules.sample(asked.extend(rules.model.encode_continuation(_OPENING)), job.sampler, job.rng)
