@@ -98,10 +98,10 @@ class SystemResults:
             np.divide, [1000 * item["seconds"] for item in times], [item["words"] for item in times]
         )
 
-    def absolute_errors(self, attribute: str) -> pd.Series:
+    def absolute_errors(self, attribute: str, count: int | None = None) -> pd.Series:
         """In its own units, for each reference that was asked for it."""
         misses = (self.achieved[attribute] - self.targets[attribute]).abs()
-        return misses.groupby(self.rows.reference).mean().dropna()
+        return misses.groupby(self.at(count).reference).mean().dropna()
 
     def variety(self) -> Estimate:
         """The share of distinct bigrams over the references' share, in equally many texts at each count."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ctg_lib.study.control_results import SystemResults, system_table
@@ -22,6 +23,7 @@ LABELS = {
     "mctune": "MCTune",
     "ptg": "PTG",
     "linggen": "LingGen, equal budget",
+    "ours": "Ours, equal budget",
     "published": "LingGen, shipped",
     "feedback": "Ours, shipped",
 }
@@ -39,7 +41,7 @@ def _filled(table: pd.DataFrame) -> pd.DataFrame:
 def main_table(systems: Mapping[str, SystemResults], count: int) -> pd.DataFrame:
     """The paper's Table 2, at one count of attributes, since slow methods are run at no other."""
     columns = {
-        "n": lambda system: (system.rows["count"] == count).sum(),
+        "n": lambda system: len(system.at(count)),
         "MSE": lambda system: f"{system.error(count=count):.2f}",
         "Share of shuffled": lambda system: f"{system.share_of_shuffled(count):.2f}",
         "Perplexity": lambda system: f"{system.perplexity(count=count):.0f}",
@@ -55,13 +57,48 @@ def count_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     return _filled(pd.DataFrame.from_dict(cells, orient="index"))
 
 
-def attribute_table(systems: Mapping[str, SystemResults], attributes: Sequence[str]) -> pd.DataFrame:
+def attribute_table(
+    systems: Mapping[str, SystemResults], attributes: Sequence[str], count: int | None = None
+) -> pd.DataFrame:
     """The paper's Tables 4 and 5: the mean miss, in each attribute's own units."""
     cells = {
-        name: {one: f"{mean(system.absolute_errors(one)):.2f}" for one in attributes}
+        name: {one: f"{mean(system.absolute_errors(one, count)):.2f}" for one in attributes}
         for name, system in systems.items()
     }
     return _filled(pd.DataFrame.from_dict(cells, orient="index"))
+
+
+def with_quoted(table: pd.DataFrame, quoted: pd.DataFrame) -> pd.DataFrame:
+    """Under each of our rows, the paper's for the same method, if it has one."""
+    theirs = quoted.rename(index=LABELS).reindex_like(table).dropna(how="all")
+    theirs = theirs.map(lambda value: "" if np.isnan(value) else f"{value:g}")
+    both = pd.concat({"": table, "quoted": theirs}).swaplevel()
+    return both.loc[table.index]
+
+
+def sample_table(systems: Mapping[str, SystemResults], count: int, place: int) -> pd.DataFrame:
+    """The paper's Table 7: what each system wrote for one request, and how that measures."""
+    rows = {name: system.at(count).iloc[place] for name, system in systems.items()}
+    [asked, *_] = (row.target for row in rows.values())
+
+    def cells(values: Mapping[str, float], text: str) -> dict[str, str]:
+        return {"Text": text} | {name: f"{round(values[name], 2):g}" for name in asked}
+
+    written = {name: cells(row.achieved, row.text) for name, row in rows.items()}
+    return pd.DataFrame.from_dict({"Asked for": cells(asked, "")} | written, orient="index")
+
+
+def training_table(curves: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """What each budget bought."""
+    rows = {
+        name: {
+            "Minutes": f"{curve.seconds.max() / 60:.0f}",
+            "Texts read": f"{curve.texts.max():,}",
+            "Best validation loss": f"{curve.validation_loss.min():.2f}",
+        }
+        for name, curve in curves.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def ablation_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:

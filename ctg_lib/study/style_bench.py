@@ -13,14 +13,14 @@ from ctg_lib.cluster import spread
 from ctg_lib.errors import check_choice
 from ctg_lib.linggen.checkpoint import SHIPPED
 from ctg_lib.linggen.generation import LingGen
-from ctg_lib.linggen.settings import Recipe
+from ctg_lib.linggen.settings import PRESETS, Recipe
 from ctg_lib.linggen.training import train
 from ctg_lib.study.control import ControlStudy, System
 from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.rival_tables import LABELS, label
 from ctg_lib.study.training_records import record_curve
 
-_OURS = ("linggen", *SHIPPED)
+_OURS = ("linggen", "ours", *SHIPPED)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class StyleBench:
             if name in SHIPPED:
                 own = self._run(name, LingGen.from_pretrained(name))
             elif name in _OURS:
-                own = self._run_trained(self._trainer()(name, self.kit.recipe))
+                own = self._run_trained(self._trainer()(name, self._recipe(name)))
             else:
                 own = self._run_rival(
                     name, Reference(self.study.texts) if name == "reference" else rivals[name]
@@ -54,6 +54,13 @@ class StyleBench:
         folders = spread(lambda pair: trainer(*pair), recipes.items(), workers, gpus)
         untimed = replace(self, timed=0)
         return {folder.name: untimed._run_trained(folder) for folder in folders}
+
+    def _recipe(self, name: str) -> Recipe:
+        """Ours is the kit's recipe, with the two things that the feedback preset adds."""
+        if name == "linggen":
+            return self.kit.recipe
+        with_feedback = replace(self.kit.architecture, feedback=True)
+        return replace(self.kit.recipe, architecture=with_feedback, masking=PRESETS["feedback"].masking)
 
     def _trainer(self) -> Callable[[str, Recipe], Path]:
         """Free of the kit's loaded models, so that a worker can be sent it."""
@@ -83,11 +90,11 @@ class StyleBench:
         return SystemResults(self.study.folder, record)
 
 
-def load_methods(folder: Path) -> dict[str, SystemResults]:
-    """Each method's record in a folder, in the book's order."""
+def load_methods(folder: Path, settings: bool = True) -> dict[str, SystemResults]:
+    """Each method's record in a folder, in the book's order. Its label may leave out its `settings`."""
     records = {path.stem: path.stem.rpartition("-") for path in sorted(folder.glob("*-[0-9]*.jsonl"))}
     return {
-        label(method, int(candidates)): SystemResults(folder, stem)
+        label(method if settings else name, int(candidates)): SystemResults(folder, stem)
         for name in LABELS
         for stem, (method, _, candidates) in records.items()
         if method.partition("@")[0] == name

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -17,6 +18,10 @@ from ctg_lib.linggen.sampling import Rules
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.settings import Recipe
 from ctg_lib.linggen.training import data_digest
+from ctg_lib.text.attributes.extractor import measure
+from ctg_lib.text.attributes.names import NAMES
+
+_TEXTS_TO_A_FRAGMENT = 3
 
 
 @dataclass(eq=False)
@@ -62,11 +67,25 @@ class Kit:
     def examples(self) -> Examples:
         return Examples.prepare(self, self.training)
 
-    def _with_either_opening(self) -> Examples:
-        """The base model puts no space before its first word, so half of the texts lose theirs."""
-        model, tokens = self.rules.model, list(self.examples.tokens)
+    def _fragments(self) -> pd.DataFrame:
+        """Openings of training texts, mostly short, measured afresh. None if an attribute is a user's own.
+
+        Steering asks about unfinished texts. A discriminator that has met none can only guess at them.
+        """
+        if not set(self.scaler.names) <= set(NAMES):
+            return self.training.head(0)
+        rng, texts = np.random.default_rng(self.recipe.seed), self.examples.tokens[::_TEXTS_TO_A_FRAGMENT]
+        cut = [
+            self.rules.model.decode(text[: int(len(text) ** rng.random())]).strip() for _, *text, _ in texts
+        ]
+        return measure(cut)[self.scaler.names].assign(text=cut)
+
+    def _lessons(self) -> Examples:
+        """For the discriminator. The base puts no space before its first word, so half lose theirs."""
+        examples = Examples.prepare(self, pd.concat([self.training, self._fragments()]))
+        model, tokens = self.rules.model, examples.tokens
         tokens[::2] = [[a, *model.encode(model.decode(text).lstrip()), z] for a, *text, z in tokens[::2]]
-        return Examples(tokens, self.examples.values)
+        return examples
 
     @property
     def discriminator_run(self) -> dict[str, object]:
@@ -83,6 +102,6 @@ class Kit:
             discriminator.load(path, self.discriminator_run)
         else:
             with torch.enable_grad():
-                discriminator.fit(self._with_either_opening(), self.discriminator_epochs, self.recipe.seed)
+                discriminator.fit(self._lessons(), self.discriminator_epochs, self.recipe.seed)
             discriminator.save(path, self.discriminator_run)
         return discriminator.requires_grad_(False).eval()
