@@ -9,13 +9,14 @@ from ctg_lib.baselines.style.kit import Kit
 from ctg_lib.baselines.style.rivals import Rival, find_rival
 from ctg_lib.baselines.style.tagged import EXAMPLES, Prompted
 from ctg_lib.linggen.settings import Architecture, Recipe
-from ctg_lib.study import rival_tables
+from ctg_lib.study import quoted_rivals, rival_tables
 from ctg_lib.study.control import ControlStudy
 from ctg_lib.study.corpus import split_of
 from ctg_lib.study.own_texts import load_corpus
+from ctg_lib.study.records import read_record
 from ctg_lib.study.style_ablations import STUDIES, ablations
 from ctg_lib.study.style_bench import StyleBench, load_methods
-from ctg_lib.study.training_records import read_training, record_discriminator
+from ctg_lib.study.training_records import read_training, record_discriminator, training_path
 from tests.models import Scripted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|never vary)")
@@ -128,10 +129,40 @@ def test_the_worked_examples_have_the_values_that_they_claim():
 
 def test_what_was_trained_is_recorded_once(bench, tmp_path):
     for _ in range(2):
-        replace(bench, timed=0).compare(["linggen", "ptg"])
+        replace(bench, timed=0).compare(["linggen", "ours", "ptg"])
         checks = record_discriminator(bench.study, bench.kit)
     for name in ("linggen", "ptg"):
         [texts] = read_training(tmp_path, name).texts
         assert 0 <= texts - len(bench.kit.examples.tokens) < bench.kit.recipe.batch_size
+    theirs, ours = (
+        read_record(training_path(tmp_path, name)).header["settings"] for name in ("linggen", "ours")
+    )
+    assert ours["architecture"] == theirs["architecture"] | {"feedback": True} != theirs["architecture"]
+    assert ours["masking"]["sparse_share"] > theirs["masking"]["sparse_share"]
     assert read_training(tmp_path, "discriminator").equals(checks)
     assert len(checks) > 1 and checks.real.min() > 0
+
+
+def test_the_discriminator_also_learns_from_unfinished_texts(bench):
+    fragments = bench.kit._fragments()
+    assert all(bench.kit.training.text.str.startswith(text).any() for text in fragments.text)
+    assert fragments.total_words.median() < bench.kit.training.total_words.quantile(0.01)
+    assert list(fragments.characters) == list(measure(fragments.text).characters)
+    assert len(bench.kit._lessons().tokens) == len(bench.kit.examples.tokens) + len(fragments)
+
+
+def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):
+    systems = replace(bench, timed=0).compare(["typical", "base"])
+    table = rival_tables.with_quoted(rival_tables.count_table(systems), quoted_rivals.TABLE_6)
+    assert list(table.index) == [("One typical text", ""), ("Base model", ""), ("Base model", "quoted")]
+    assert list(table.iloc[-1]) == ["1.96", "2.03"]
+    samples, row = rival_tables.sample_table(systems, 40, 1), systems["Base model"].at(40).iloc[1]
+    assert samples.Text["Base model"] == row.text
+    assert float(samples.total_words["Asked for"]) == row.target["total_words"]
+    assert float(samples.total_words["Base model"]) == measure(row.text).total_words[0]
+    on_all = rival_tables.attribute_table(systems, ["total_words"], 40).total_words["Base model"]
+    misses = [
+        abs(row.achieved["total_words"] - row.target["total_words"])
+        for row in systems["Base model"].at(40).itertuples()
+    ]
+    assert on_all.startswith(f"{sum(misses) / 3:.2f}")
