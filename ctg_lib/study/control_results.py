@@ -11,6 +11,7 @@ from ctg_lib.study.comparison import record_path
 from ctg_lib.study.control import REFERENCES, SCORES, TIMES
 from ctg_lib.study.records import read_record
 from ctg_lib.study.statistics import Estimate, bootstrap, correlation, mean, proportion
+from ctg_lib.text.counting import count as count_words
 from ctg_lib.text.repetition import new_ngrams, repeated_share
 from ctg_lib.text.sentences import is_complete
 
@@ -70,9 +71,13 @@ class SystemResults:
         """MSE at one count of attributes, or averaged over the counts."""
         return mean(self._by_reference(count)[column])
 
+    def error_gaps(self, other: "SystemResults", count: int | None = None) -> pd.Series:
+        """This system's MSE minus the other's, for each reference, on the requests that both answered."""
+        pairs = self.at(count).merge(other.rows[["id", "error"]], on="id")
+        return (pairs.error_x - pairs.error_y).groupby(pairs.reference).mean()
+
     def error_against(self, other: "SystemResults", count: int | None = None) -> Estimate:
-        """This system's MSE minus the other's, paired by reference."""
-        return mean((self._by_reference(count).error - other._by_reference(count).error).dropna())
+        return mean(self.error_gaps(other, count))
 
     def share_of_shuffled(self, count: int | None = None) -> Estimate:
         """1 means that the texts have nothing to do with their targets, and 0 that they meet them."""
@@ -158,6 +163,7 @@ def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
         | {
             "Variety": lambda system: f"{system.variety():.0%}",
             "Ends a sentence": lambda system: f"{proportion(system.rows.text.map(is_complete)):.1%}",
+            "Has no word": lambda system: f"{proportion(system.rows.text.map(count_words) == 0):.1%}",
             "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
         },
     )

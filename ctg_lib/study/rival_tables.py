@@ -50,6 +50,16 @@ def main_table(systems: Mapping[str, SystemResults], count: int) -> pd.DataFrame
     return _filled(system_table(systems, columns))
 
 
+def trial_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """Over all the requests that each was tried on."""
+    columns = {
+        "n": lambda system: len(system.rows),
+        "MSE": lambda system: f"{system.error():.2f}",
+        "Perplexity": lambda system: f"{system.perplexity():.0f}",
+    }
+    return _filled(system_table(systems, columns))
+
+
 def count_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     """The paper's Table 6: MSE by the number of attributes set."""
     counts = sorted({count for system in systems.values() for count in system.rows["count"]})

@@ -83,3 +83,13 @@ def test_a_study_grows_is_scored_and_keeps_no_reference_text(corpus, tmp_path, t
     assert not any("Secret" in path.read_text() for path in tmp_path.rglob("*.jsonl"))
     with pytest.raises(InputError, match="temperature"):
         study.run("system", later, 1, 0.9)
+
+
+def test_systems_are_compared_only_on_the_requests_that_both_answered(corpus, tmp_path):
+    def rule(value):
+        return value / 2
+
+    everywhere = results(corpus, tmp_path, rule)
+    ControlStudy(corpus, "test", 30, tmp_path, counts=[40]).run("slow", Scripted(rule), 1, 0.7)
+    gaps = everywhere.error_gaps(SystemResults(tmp_path, "slow"))
+    assert len(gaps) == 30 and not gaps.any()

@@ -11,12 +11,13 @@ from ctg_lib.study.control import COUNTS
 from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.records import read_record
 from ctg_lib.study.statistics import Estimate, bootstrap
+from tools.scoreboard import rivals
 from tools.scoreboard.claims import Claim, Evidence
 from tools.speed.table import ROWS, ratio
 
 
 def control() -> Iterator[Claim]:
-    published, nearest = (SystemResults(RECORDED / "linggen", name) for name in ("published-1", "nearest-1"))
+    published = SystemResults(RECORDED / "linggen", "published-1")
     n = len(published.references)
     yield Claim(
         "One vector controls any number of attributes (Table 6)",
@@ -52,10 +53,6 @@ def control() -> Iterator[Claim]:
         [Evidence("ratio of times", cost, len(times), ".2f", below=ROWS["published"].goal)],
         "The [speed table](manual/speed.md) has the method.",
     )
-    lookup = f"Against the nearest training text: MSE {published.error_against(nearest):+.2f}, n = {n}."
-    yield Claim("It beats steering, prompting and fine-tuning (Tables 2, 4 and 5)", 9, note=lookup)
-    yield Claim("People find it the most fluent (Table 3)", 9, note="We have no human ratings.")
-    yield Claim("A discriminator can stand in for the extractor (section 4.2)", 9)
 
 
 def parts() -> Iterator[Claim]:
@@ -100,4 +97,4 @@ def attributes() -> Iterator[Claim]:
 
 
 def claims() -> list[Claim]:
-    return [*control(), *parts(), *attributes()]
+    return [*control(), *rivals.claims(), *parts(), *attributes()]

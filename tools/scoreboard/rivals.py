@@ -1,0 +1,73 @@
+"""LingGen's claims about its rivals."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ctg_lib.study import quoted_rivals
+from ctg_lib.study.comparison import RECORDED
+from ctg_lib.study.control_results import SystemResults
+from ctg_lib.study.rival_tables import LABELS
+from ctg_lib.study.statistics import correlation
+from ctg_lib.study.style_bench import load_methods
+from ctg_lib.study.training_records import DISCRIMINATOR, read_training
+from tools.scoreboard.claims import Claim, Evidence, averaged
+
+_STEERING = ("pplm", "guided", "cold", "mix-match", "bolt", "pilm")
+_FINE_TUNED = ("mctune", "ptg")
+
+type Systems = Mapping[str, SystemResults]
+
+
+def _pair(systems: Systems, rival: str) -> tuple[SystemResults, SystemResults]:
+    """A fine-tuned rival meets the LingGen that had its budget, and any other the shipped one."""
+    return systems[LABELS["linggen" if rival in _FINE_TUNED else "published"]], systems[LABELS[rival]]
+
+
+def _errors(systems: Systems, rivals: Sequence[str]) -> list[Evidence]:
+    gaps = {rival: SystemResults.error_gaps(*_pair(systems, rival)) for rival in rivals}
+    return [averaged(f"MSE minus that of {LABELS[rival]}", gap, below=0) for rival, gap in gaps.items()]
+
+
+def _misses(systems: Systems, rival: str, attribute: str) -> Evidence:
+    ours, theirs = (system.absolute_errors(attribute, 40) for system in _pair(systems, rival))
+    return averaged(f"miss in {attribute}, minus the rival's", ours - theirs, below=0)
+
+
+def claims() -> Iterator[Claim]:
+    systems = load_methods(RECORDED / "linggen", settings=False)
+    yield Claim(
+        "It beats steering (Table 2)", 9, _errors(systems, _STEERING), "The shipped model, of one epoch."
+    )
+    yield Claim(
+        "It beats prompting (Table 2)",
+        9,
+        _errors(systems, ["prompted"]),
+        "Our chat model is 200 times smaller.",
+    )
+    yield Claim(
+        "It beats other fine-tuning (Table 2)",
+        9,
+        _errors(systems, _FINE_TUNED),
+        "Twenty minutes of training each. With all 40 attributes set, PTG wins, as in the paper.",
+    )
+    misses = [
+        _misses(systems, rival, attribute)
+        for rival in (*_STEERING, "prompted", *_FINE_TUNED)
+        for attribute in quoted_rivals.TABLE_4
+    ]
+    won, lost = sum(one.margin.low > 0 for one in misses), sum(one.margin.high < 0 for one in misses)
+    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}."
+    yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
+    yield Claim(
+        "It beats prompting on deep structure (Table 5)",
+        9,
+        [_misses(systems, "prompted", attribute) for attribute in quoted_rivals.TABLE_5],
+    )
+    yield Claim("People find it the most fluent (Table 3)", 9, note="We have no human ratings.")
+    checks = read_training(RECORDED / "rivals_validation", DISCRIMINATOR)
+    agreement = correlation(checks.estimated, checks.real)
+    yield Claim(
+        "A discriminator can stand in for the extractor (section 4.2)",
+        9,
+        [Evidence("correlation of their errors", agreement, len(checks), ".3f", above=0.8)],
+        "On real, whole texts. The bar is the paper's own figure.",
+    )
