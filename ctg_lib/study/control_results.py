@@ -97,11 +97,13 @@ class SystemResults:
         return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
 
     def milliseconds_a_word(self) -> Estimate:
-        """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost."""
+        """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost.
+
+        A text with no word counts as one, or a resample of such texts would take for ever.
+        """
         times = read_record(self._times).items if self._times.exists() else []
-        return bootstrap(
-            np.divide, [1000 * item["seconds"] for item in times], [item["words"] for item in times]
-        )
+        words = [max(item["words"], 1) for item in times]
+        return bootstrap(np.divide, [1000 * item["seconds"] for item in times], words)
 
     def absolute_errors(self, attribute: str, count: int | None = None) -> pd.Series:
         """In its own units, for each reference that was asked for it."""

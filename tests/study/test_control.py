@@ -5,7 +5,7 @@ import pytest
 from ctg_lib import InputError, Styled
 from ctg_lib.study.control import COUNTS, ControlStudy
 from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.records import read_record
+from ctg_lib.study.records import read_record, resume_record
 
 NAMES = ["total_words", *(f"attribute_{n}" for n in range(39))]
 
@@ -93,3 +93,11 @@ def test_systems_are_compared_only_on_the_requests_that_both_answered(corpus, tm
     ControlStudy(corpus, "test", 30, tmp_path, counts=[40]).run("slow", Scripted(rule), 1, 0.7)
     gaps = everywhere.error_gaps(SystemResults(tmp_path, "slow"))
     assert len(gaps) == 30 and not gaps.any()
+
+
+def test_texts_without_words_still_have_a_time(corpus, tmp_path):
+    system = results(corpus, tmp_path, abs)
+    with resume_record(tmp_path / "times" / "system.jsonl", {}, "") as (_, append):
+        append({"id": "a", "seconds": 2, "words": 0})
+        append({"id": "b", "seconds": 1, "words": 9})
+    assert system.milliseconds_a_word() == pytest.approx((300, 1000 / 9, 2000))
