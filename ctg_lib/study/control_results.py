@@ -99,7 +99,7 @@ class SystemResults:
     def milliseconds_a_word(self) -> Estimate:
         """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost.
 
-        A text with no word counts as one, or a resample of such texts would take for ever.
+        A text with no word counts as one, or a resample of only such texts would divide by zero.
         """
         times = read_record(self._times).items if self._times.exists() else []
         words = [max(item["words"], 1) for item in times]

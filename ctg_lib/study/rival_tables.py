@@ -114,15 +114,10 @@ def training_table(curves: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def ablation_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     """The paper's Tables 10 to 12. Differences are from the first system, and paired."""
     first_name, first = next(iter(systems.items()))
-    columns = {
-        "n": lambda system: len(system.rows),
-        "MSE": lambda system: f"{system.error():.2f}",
-        f"Against {first_name}": lambda system: (
-            "" if system is first else f"{system.error_against(first):+.2f}"
-        ),
-        "Perplexity": lambda system: f"{system.perplexity():.0f}",
-    }
-    return _filled(system_table(systems, columns))
+    gaps = ["" if system is first else f"{system.error_against(first):+.2f}" for system in systems.values()]
+    table = trial_table(systems)
+    table.insert(2, f"Against {first_name}", gaps)
+    return _filled(table)
 
 
 def discriminator_table(checks: pd.DataFrame) -> pd.DataFrame:

@@ -42,6 +42,11 @@ def averaged(label: str, values: pd.Series, spec: str = "+.2f", **side: float) -
     return Evidence(label, mean(values.dropna()), int(values.count()), spec, **side)
 
 
+def tally(evidence: Sequence[Evidence]) -> tuple[int, int]:
+    """How many intervals lie wholly on the claim's side, and how many on the other."""
+    return sum(one.margin.low > 0 for one in evidence), sum(one.margin.high < 0 for one in evidence)
+
+
 @dataclass(frozen=True)
 class Claim:
     text: str

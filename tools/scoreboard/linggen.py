@@ -12,7 +12,7 @@ from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.records import read_record
 from ctg_lib.study.statistics import Estimate, bootstrap
 from tools.scoreboard import rivals
-from tools.scoreboard.claims import Claim, Evidence
+from tools.scoreboard.claims import Claim, Evidence, tally
 from tools.speed.table import ROWS, ratio
 
 
@@ -91,7 +91,7 @@ def attributes() -> Iterator[Claim]:
             row = effects.loc[of, by]
             change = Evidence(of, Estimate(row.change, row.low, row.high), int(row.n))
             named.append(change._replace(below=0) if verb == "helps" else change._replace(above=0))
-    right, wrong = sum(one.margin.low > 0 for one in named), sum(one.margin.high < 0 for one in named)
+    right, wrong = tally(named)
     note = f"Of its {len(named)} effects, {right} are found and {wrong} reversed, in {len(errors):,} texts."
     yield Claim("Attributes help and hinder each other (section 5.3)", 10, named, note, is_listed=False)
 

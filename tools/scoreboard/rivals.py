@@ -9,7 +9,7 @@ from ctg_lib.study.rival_tables import LABELS
 from ctg_lib.study.statistics import correlation
 from ctg_lib.study.style_bench import load_methods
 from ctg_lib.study.training_records import DISCRIMINATOR, read_training
-from tools.scoreboard.claims import Claim, Evidence, averaged
+from tools.scoreboard.claims import Claim, Evidence, averaged, tally
 
 _STEERING = ("pplm", "guided", "cold", "mix-match", "bolt", "pilm")
 _FINE_TUNED = ("mctune", "ptg")
@@ -54,7 +54,7 @@ def claims() -> Iterator[Claim]:
         for rival in (*_STEERING, "prompted", *_FINE_TUNED)
         for attribute in quoted_rivals.TABLE_4
     ]
-    won, lost = sum(one.margin.low > 0 for one in misses), sum(one.margin.high < 0 for one in misses)
+    won, lost = tally(misses)
     note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}."
     yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
     yield Claim(
