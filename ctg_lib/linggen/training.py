@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import torch
 from accelerate import Accelerator
-from peft.tuners.lora import LoraLayer
 from torch import Tensor
 from tqdm.auto import tqdm
 
@@ -20,6 +19,7 @@ from ctg_lib.linggen import checkpoint, resuming
 from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.precision import round_to_bfloat16
 from ctg_lib.linggen.preparation import fit_tracker, token_weights
 from ctg_lib.linggen.resuming import Progress
 from ctg_lib.linggen.scaler import Scaler
@@ -29,6 +29,7 @@ from ctg_lib.text.attributes.extractor import extractor_versions
 
 _WARM_UP_STEPS = 30
 _VALIDATION_TEXTS = 256
+_TRIAL_TEXTS = 16
 
 
 def data_digest(*splits: pd.DataFrame) -> str:
@@ -85,12 +86,16 @@ class _Trainer:
         self.shortlist = recipe.shortlist and Shortlist(
             token_weights(self.network, self.training), recipe.shortlist
         )
-        for layer in self.network.base.modules() if mixed else ():
-            if isinstance(layer, LoraLayer):  # autocast would round these frozen weights again at every step
-                layer.get_base_layer().bfloat16()
+        if mixed:
+            self._round_base()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(self.parameters, recipe.learning_rate, fused=True)
         self.prepared, self.optimizer = self.accelerator.prepare(self.network, optimizer)
+
+    def _round_base(self) -> None:
+        device = self.accelerator.device
+        inputs, labels, _ = self.training.tensors(range(min(len(self.training.tokens), _TRIAL_TEXTS)))
+        round_to_bfloat16(self.network.to(device).eval(), inputs.to(device), labels.to(device))
 
     def fit(self, folder: Path, run: dict[str, Any], show_progress: bool) -> None:
         recipe = self.recipe

@@ -18,6 +18,7 @@ from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
 from ctg_lib.linggen.masking import Masking
 from ctg_lib.linggen.settings import Architecture, Recipe
 from ctg_lib.linggen.training import train
+from tests.models import byte_tokenizer, tiny_network
 
 
 def recipe(base, **options):
@@ -130,6 +131,20 @@ def test_mixed_precision_with_gradient_checkpointing_learns(bases, toy_corpus, t
     curve = train(*toy_corpus, tmp_path, recipe(bases["llama"], epochs=1, validate_every=5), **options)
     assert curve.validation_loss.iloc[-1] < 0.8 * curve.validation_loss.iloc[0]
     assert load_checkpoint(tmp_path).encoder.projection.weight.any()
+
+
+def test_a_base_that_bfloat16_spoils_trains_only_in_full_precision(toy_corpus, tmp_path):
+    network, base, run = tiny_network("gpt2"), tmp_path / "base", tmp_path / "run"
+    with torch.no_grad():  # two huge terms in each logit, which cancel until they are rounded
+        head, norm = network.get_output_embeddings().weight, network.transformer.ln_f
+        head[:, 0], norm.weight[:2] = torch.linspace(-1, 1, len(head)), 0
+        head[:, 1], norm.bias[:2] = head[:, 0] / -3, torch.tensor([1024, 3072])
+    network.save_pretrained(base)
+    byte_tokenizer().save_pretrained(base)
+    settings = recipe(str(base), epochs=1)
+    with pytest.raises(InputError, match=r"bfloat16 raises the loss .* without mixed_precision"):
+        train(*toy_corpus, run, settings, mixed_precision=True, progress=False)
+    assert len(train(toy_corpus[0].head(32), toy_corpus[1], run, settings, progress=False)) == 1
 
 
 def test_two_processes_under_accelerate_learn_what_one_does(bases, toy_corpus, tmp_path):
