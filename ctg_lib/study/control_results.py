@@ -31,6 +31,7 @@ class SystemResults:
 
     def __init__(self, folder: str | Path, name: str) -> None:
         record, known = (read_record(record_path(Path(folder), stem)) for stem in (name, REFERENCES))
+        self.folder = Path(folder)
         self.header, self.scaler = record.header, Scaler(**known.header["settings"]["scaler"])
         rows = _with_scores(pd.DataFrame(record.items), record_path(Path(folder, SCORES), name))
         self._times = record_path(Path(folder, TIMES), name)

@@ -64,3 +64,20 @@ TABLE_6 = _table(
         "linggen": (1.17, 1.10, 1.24, 1.00, 0.90),
     },
 )
+TABLES_10_TO_12 = _table(
+    ["MSE", "Perplexity"],
+    {
+        "bos-pareto": (0.90, 16.3),
+        "bos-none": (1.01, 17.4),
+        "bos-fixed": (1.13, 16.4),
+        "inputs-pareto": (3.52, 733.8),
+        "outputs-pareto": (1.76, 16.3),
+        "logits-pareto": (1.31, 16.4),
+        "inputs-none": (2.60, 768.9),
+        "outputs-none": (1.11, 19.4),
+        "logits-none": (1.52, 19.8),
+        "other-pareto": (2.04, 16.3),  # these three are of Pythia-410M
+        "other-none": (2.58, 14.4),
+        "other-fixed": (2.39, 15.6),
+    },
+)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ctg_lib.study.control_results import SystemResults, system_table
 from ctg_lib.study.statistics import correlation, mean
+from ctg_lib.study.training_records import read_training
 
 LABELS = {
     "reference": "The reference",
@@ -111,13 +112,20 @@ def training_table(curves: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def ablation_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    """The paper's Tables 10 to 12. Differences are from the first system, and paired."""
-    first_name, first = next(iter(systems.items()))
-    gaps = ["" if system is first else f"{system.error_against(first):+.2f}" for system in systems.values()]
-    table = trial_table(systems)
-    table.insert(2, f"Against {first_name}", gaps)
-    return _filled(table)
+def ablation_table(systems: Mapping[str, SystemResults], scored: int) -> pd.DataFrame:
+    """The paper's Tables 10 to 12, over all counts. Perplexity alone is at one, `scored`.
+
+    Differences are from the first system, and paired.
+    """
+    first = next(iter(systems.values()))
+    columns = {
+        "MSE": lambda system: f"{system.error():.2f}",
+        "Minus the first": lambda system: "" if system is first else f"{system.error_against(first):+.2f}",
+        "Share of shuffled": lambda system: f"{system.share_of_shuffled():.2f}",
+        "Perplexity": lambda system: f"{system.perplexity(count=scored):.0f}",
+    }
+    read = [f"{read_training(system.folder, name).texts.max():,}" for name, system in systems.items()]
+    return _filled(system_table(systems, columns)).assign(**{"Texts read": read})
 
 
 def discriminator_table(checks: pd.DataFrame) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """LingGen without each of its parts: the recipes behind the paper's Tables 10 to 12, and two of ours."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from ctg_lib.errors import check_choice
 from ctg_lib.linggen.masking import STRATEGIES, Masking
 from ctg_lib.linggen.settings import INJECTIONS, Recipe
+from ctg_lib.study.control_results import SystemResults
 
 STUDIES = ("masking", "injection", "family", "feedback", "seeds")
 
@@ -29,3 +31,8 @@ def ablations(study: str, recipe: Recipe, other_base: str) -> dict[str, Recipe]:
         "seeds": {"bos-pareto": variant()}
         | {f"bos-pareto-again-{n}": replace(variant(), seed=recipe.seed + n) for n in (1, 2)},
     }[study]
+
+
+def load_ablation(folder: Path, study: str) -> dict[str, SystemResults]:
+    """A finished study's records, of one candidate each."""
+    return {name: SystemResults(folder, f"{name}-1") for name in ablations(study, Recipe(), "")}

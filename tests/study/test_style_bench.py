@@ -14,7 +14,7 @@ from ctg_lib.study.control import ControlStudy
 from ctg_lib.study.corpus import split_of
 from ctg_lib.study.own_texts import load_corpus
 from ctg_lib.study.records import read_record
-from ctg_lib.study.style_ablations import STUDIES, ablations
+from ctg_lib.study.style_ablations import STUDIES, ablations, load_ablation
 from ctg_lib.study.style_bench import StyleBench, load_methods
 from ctg_lib.study.training_records import read_training, record_discriminator, training_path
 from tests.models import Scripted
@@ -116,10 +116,18 @@ def test_ablations_that_share_a_name_share_a_recipe():
     assert len(set(every.values())) == len(every) == 16
 
 
-def test_an_ablation_trains_and_compares(bench):
-    table = rival_tables.ablation_table(bench.ablate(ablations("feedback", bench.kit.recipe, "")))
+def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
+    study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder, scored=[40])
+    systems = replace(bench, study=study).ablate(ablations("feedback", bench.kit.recipe, ""))
+    table, (plain, fed) = rival_tables.ablation_table(systems, 40), systems.values()
     assert list(table.index) == ["bos-pareto", "feedback-pareto"]
-    assert table["Against bos-pareto"].iloc[1][0] in "+-"
+    assert (
+        table["Minus the first"].iloc[1].startswith(f"{fed.rows.error.mean() - plain.rows.error.mean():+.2f}")
+    )
+    assert table.Perplexity.all() and set(table["Texts read"]) == {
+        str(*read_training(tmp_path, "bos-pareto").texts)
+    }
+    assert table.equals(rival_tables.ablation_table(load_ablation(tmp_path, "feedback"), 40))
 
 
 def test_the_worked_examples_have_the_values_that_they_claim():
