@@ -11,7 +11,7 @@ from ctg_lib.study.control import COUNTS
 from ctg_lib.study.control_results import SystemResults
 from ctg_lib.study.records import read_record
 from ctg_lib.study.statistics import Estimate, bootstrap
-from tools.scoreboard import rivals
+from tools.scoreboard import ablations, rivals
 from tools.scoreboard.claims import Claim, Evidence, tally
 from tools.speed.table import ROWS, ratio
 
@@ -55,24 +55,6 @@ def control() -> Iterator[Claim]:
     )
 
 
-def parts() -> Iterator[Claim]:
-    small, usual, large = (SystemResults(RECORDED / "masking", f"b-{b}") for b in (1, 5, 20))
-    n = len(usual.references)
-    yield Claim(
-        "Hiding many attributes, with a small shape b, harms accuracy (appendix F)",
-        7,
-        [Evidence("MSE at b = 1 minus b = 5", small.error_against(usual), n, above=0)],
-    )
-    yield Claim(
-        "Hiding few, with a large b, harms robustness (appendix F)",
-        7,
-        [Evidence("MSE on one attribute, b = 20 minus b = 5", large.error_against(usual, 1), n, above=0)],
-    )
-    yield Claim("P-masking beats other masks (Table 10)", 9)
-    yield Claim("It does so on other base models too (Table 11)", 9)
-    yield Claim("The start token is the best place for the vector (Table 12)", 9)
-
-
 def attributes() -> Iterator[Claim]:
     matrix = load_checks(RECORDED / "attributes" / "checks.jsonl")["correlations"].to_numpy()
     pairs = matrix[np.triu_indices_from(matrix, k=1)]
@@ -97,4 +79,4 @@ def attributes() -> Iterator[Claim]:
 
 
 def claims() -> list[Claim]:
-    return [*control(), *rivals.claims(), *parts(), *attributes()]
+    return [*control(), *rivals.claims(), *ablations.claims(), *attributes()]

@@ -47,7 +47,7 @@ def claims() -> Iterator[Claim]:
         "It beats other fine-tuning (Table 2)",
         9,
         _errors(systems, _FINE_TUNED),
-        "Twenty minutes of training each. With all 40 attributes set, PTG wins, as in the paper.",
+        "Twenty minutes and one seed each. With all 40 attributes set, PTG wins, as in the paper.",
     )
     misses = [
         _misses(systems, rival, attribute)
