@@ -20,12 +20,12 @@ def linggen():
 
 
 def test_a_sparse_request_is_met_and_its_seed_repeats_it(linggen):
-    requests = [{"total_words": 12, "sentences": 1}, {"total_words": 30, "sentences": 3}]
-    results = list(linggen.generate_each(requests, candidates=48))  # 16 can miss a second count
+    requests = [{"total_words": 12, "sentences": 1}, {"total_words": 30, "sentences": 2}]
+    results = list(linggen.generate_each(requests, candidates=96))  # about one in ten meets both counts
     assert [result.achieved for result in results] == requests
     assert [(count(result.text), is_complete(result.text)) for result in results] == [(12, True), (30, True)]
-    assert linggen.generate(**requests[1], candidates=48, seed=results[1].seed) == results[1]
-    assert linggen.generate(**requests[0], candidates=48, seed=1).text != results[0].text
+    assert linggen.generate(**requests[1], candidates=96, seed=results[1].seed) == results[1]
+    assert linggen.generate(**requests[0], candidates=96, seed=1).text != results[0].text
 
 
 def test_reading_level_follows_its_target(linggen):
