@@ -47,7 +47,7 @@ def claims() -> Iterator[Claim]:
         "It beats other fine-tuning (Table 2)",
         9,
         _errors(systems, _FINE_TUNED),
-        "Twenty minutes and one seed each. With all 40 attributes set, PTG wins, as in the paper.",
+        "Twenty minutes and one seed each. With all 40 attributes set, PTG leads, as in the paper.",
     )
     misses = [
         _misses(systems, rival, attribute)
@@ -55,7 +55,7 @@ def claims() -> Iterator[Claim]:
         for attribute in quoted_rivals.TABLE_4
     ]
     won, lost = tally(misses)
-    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}."
+    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}. Each model had one seed."
     yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
     yield Claim(
         "It beats prompting on deep structure (Table 5)",
