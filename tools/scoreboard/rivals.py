@@ -55,7 +55,7 @@ def claims() -> Iterator[Claim]:
         for attribute in quoted_rivals.TABLE_4
     ]
     won, lost = tally(misses)
-    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}. Each model had one seed."
+    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}, on one seed."
     yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
     yield Claim(
         "It beats prompting on deep structure (Table 5)",
