@@ -18,6 +18,7 @@ lint: env
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports
 
 bench: env
 	$(RUN) python -m tools.speed

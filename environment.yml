@@ -5,7 +5,8 @@ channels:
 dependencies:
   - python >=3.12,<3.13
   - pip
-  - setuptools >=77
+  - hatchling >=1.27
+  - editables
   - pytorch-cpu >=2.11,<3
   - transformers >=5.17,<6
   - peft >=0.17,<1
@@ -38,6 +39,7 @@ dependencies:
   - ruff >=0.13,<1
   - mypy >=1.15,<3
   - pip:
+      - import-linter >=2.3,<3
       - lftk ==1.0.9
       - otter-grader >=7,<8
       - playwright >=1.50,<2

@@ -4,16 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ctg_lib.editing.markergen_landing import MarkerGen
     from ctg_lib.errors import InputError
-    from ctg_lib.linggen.choosing import Styled
+    from ctg_lib.landing.search import Landing
+    from ctg_lib.linggen.best_of_n import Styled
     from ctg_lib.linggen.generation import LingGen
-    from ctg_lib.markergen.landing import Landing
+    from ctg_lib.linggen.train_on_texts import train_linggen
     from ctg_lib.markergen.markers import Markers
-    from ctg_lib.markergen.stages import MarkerGen
     from ctg_lib.playground import Playground
     from ctg_lib.request import Request
     from ctg_lib.result import Result
-    from ctg_lib.study.own_texts import train_linggen
     from ctg_lib.text.attributes.extractor import measure
     from ctg_lib.text.counting import count
     from ctg_lib.writer import Writer
@@ -36,18 +36,18 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
-    "Landing": "markergen.landing",
+    "Landing": "landing.search",
     "LingGen": "linggen.generation",
-    "MarkerGen": "markergen.stages",
+    "MarkerGen": "editing.markergen_landing",
     "Markers": "markergen.markers",
     "Playground": "playground",
     "Request": "request",
     "Result": "result",
-    "Styled": "linggen.choosing",
+    "Styled": "linggen.best_of_n",
     "Writer": "writer",
     "count": "text.counting",
     "measure": "text.attributes.extractor",
-    "train_linggen": "study.own_texts",
+    "train_linggen": "linggen.train_on_texts",
 }
 
 

@@ -14,8 +14,8 @@ from ctg_lib import defaults
 from ctg_lib.commands import others
 from ctg_lib.commands import write as writing
 from ctg_lib.errors import InputError
+from ctg_lib.io.formats import tidy
 from ctg_lib.text.counting import COUNTERS
-from ctg_lib.text.formats import tidy
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -5,6 +5,7 @@ import pkgutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,16 @@ from ctg_lib.baselines.ruler import Ruler
 from ctg_lib.baselines.self_counting import Countdown, SelfMarkers
 from ctg_lib.baselines.truncation import Truncate
 from ctg_lib.decoding.draft import Draft
-from ctg_lib.decoding.job import Job, Method
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.method import Method, MethodCall
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.editing.markergen_landing import MarkerGen
 from ctg_lib.errors import InputError, check_choice
-from ctg_lib.markergen.landing import Landing
+from ctg_lib.landing.search import Landing
 from ctg_lib.markergen.markers import Markers
-from ctg_lib.markergen.stages import MarkerGen
+from ctg_lib.markergen.prompts import in_characters, templates_for
 from ctg_lib.request import Request
-from ctg_lib.steering.methods import Steered, regrader
+from ctg_lib.text.attributes.style import in_plain_words
 
 METHODS: dict[str, Method] = {
     "landing": Landing(),
@@ -45,8 +48,8 @@ METHODS: dict[str, Method] = {
 
 
 @dataclass(frozen=True, repr=False)
-class _Function:
-    """A function of the job. It returns its text, or is a generator as our methods are."""
+class _UserMethod(Method):
+    """A user's function of the job. It returns its text, or is a generator as our methods are."""
 
     function: Callable[[Job], Any]
 
@@ -79,40 +82,48 @@ def import_method(name: str) -> Any:
 
 
 def find_method(method: str | Callable[[Job], Any]) -> Method:
+    """The method that a name, a "package:function", a function or a method object stands for."""
     found = import_method(method) if isinstance(method, str) and ":" in method else method
     if isinstance(found, type):
         raise InputError(f"the method is a class: pass {found.__name__}(), with the brackets")
     if not callable(found):
         check_choice("method", method, METHODS)
         return METHODS[str(method)]
-    return _Function(found) if inspect.isfunction(found) else found
+    return found if isinstance(found, Method) else _UserMethod(found)
 
 
-def needs_continuing(method: Method) -> bool:
-    """Whether it steps in while an answer is being written. Implicit does, to learn its budget."""
-    return isinstance(method, Landing | Markers | MarkerGen | Implicit | Truncate)
+def call_for(request: Request, method: Method) -> MethodCall:
+    """The function that serves this request with this method: it writes or rewrites, with any style."""
+    is_styled = bool(request.style) or request.chars is not None
+    if isinstance(method, Landing):
+        return _landing_call(method, request.rewrite, is_styled)
+    if not request.rewrite:
+        return partial(_with_style_in_prompt, method) if is_styled else method
+    if is_styled:
+        raise InputError(
+            "only landing rewrites to a style or characters, here or at a server that continues answers"
+        )
+    if not method.can_rewrite:
+        raise InputError("this method cannot rewrite a text: choose landing, markergen or revise")
+    return method.rewrite
 
 
-def forks_of(method: Method) -> int:
-    """The most rows that one of its texts has in a pass."""
-    landing = method.landing if isinstance(method, MarkerGen) else method
-    return landing.forks if isinstance(landing, Landing) else 1
+def _landing_call(landing: Landing, is_rewrite: bool, is_styled: bool) -> MethodCall:
+    """Landing has its own rewards for a style, and rewrites through `editing`, which is built on it."""
+    if not is_styled:
+        return MarkerGen(landing=landing).rewrite if is_rewrite else landing
+    if not is_rewrite:
+        return landing.write_styled
+    from ctg_lib.editing.restyling import restyle  # it loads the parser, which a length alone does not need
+
+    return partial(restyle, landing=landing)
 
 
-def method_for(request: Request, method: Method) -> Method:
-    """`method`, fitted to what the request asks for besides its words."""
-    if not request.style and request.chars is None:
-        return rewriter(method) if request.rewrite else method
-    return regrader(method) if request.rewrite else Steered(method)
-
-
-def rewriter(method: Method) -> Method:
-    """Stage three, ending as `method` does."""
-    match method:
-        case MarkerGen() | Revise():
-            return method.rewrite
-        case Landing():
-            return MarkerGen(landing=method).rewrite
-        case Markers():
-            return MarkerGen(markers=method).rewrite
-    raise InputError("this method cannot rewrite a text: choose landing, markergen or revise")
+def _with_style_in_prompt(method: Method, job: Job) -> Task[Draft]:
+    """Run a method that knows only of words, with the style and characters asked for after the prompt."""
+    instructions = in_plain_words(job.style)
+    if job.chars is not None:
+        templates = templates_for(job.prompt)
+        instructions += " " + in_characters(templates.say(templates.answer, job.chars))
+    job.prompt = f"{job.prompt}\n\n{instructions.lstrip()}"
+    return method(job)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ctg_lib import limits
 from ctg_lib.errors import InputError
-from ctg_lib.steering.style import check_style
 from ctg_lib.text.attributes.names import COUNTS
+from ctg_lib.text.attributes.style import check_style
 from ctg_lib.text.counting import count
 from ctg_lib.text.language import characters_in_a_word, is_chinese
 from ctg_lib.text.targets import Target

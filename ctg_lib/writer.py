@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import batched, chain, groupby
 from typing import Any, NamedTuple
@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 from tqdm.auto import tqdm
 
 from ctg_lib import defaults
-from ctg_lib.cluster import spread
-from ctg_lib.decoding.clock import Clock
-from ctg_lib.decoding.job import Job, Method
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.method import Method, MethodCall
 from ctg_lib.decoding.sampler import item_seed
+from ctg_lib.decoding.scheduler import Task
 from ctg_lib.decoding.sources import find_source
+from ctg_lib.decoding.timing import Clock
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.methods import find_method, forks_of, method_for, needs_continuing
+from ctg_lib.methods import call_for, find_method
+from ctg_lib.parallel import parallel_map
 from ctg_lib.request import Request
 from ctg_lib.result import Result
-from ctg_lib.steering.style import Style, achieved, style_of
+from ctg_lib.text.attributes.style import Style, achieved, style_of
 from ctg_lib.text.counting import COUNTERS, count
 
 type Length = int | str | None
@@ -28,7 +29,7 @@ type Length = int | str | None
 
 class _Order(NamedTuple):
     job: Job
-    method: Method
+    method: MethodCall
     seed: int
     forks: int
 
@@ -46,7 +47,7 @@ class Writer:
         self,
         model: str = defaults.MODEL,
         *,
-        method: str | Method = defaults.METHOD,
+        method: str | Callable[[Job], Any] = defaults.METHOD,
         counter: str = "writer",
         device: str = "auto",
         dtype: str = "auto",
@@ -64,10 +65,10 @@ class Writer:
 
     @cached_property
     def _method(self) -> Method:
-        if needs_continuing(self._asked) and (obstacle := self._source.obstacle):
+        if self._asked.needs_continuation and (continuation_error := self._source.continuation_error):
             warnings.warn(
-                f"this server cannot continue a half-written answer ({obstacle}), so count-then-revise is "
-                "used, which may miss the length, and only asks for a style",
+                f"this server cannot continue a half-written answer ({continuation_error}), "
+                "so count-then-revise is used, which may miss the length, and only asks for a style",
                 stacklevel=2,
             )
             return find_method("revise")
@@ -159,7 +160,7 @@ class Writer:
             achieved({"sentences": 1}, "")  # a missing parser shows before the model loads
         orders = []
         for place, request in enumerate(checked):
-            method = method_for(request, self._method)
+            method = call_for(request, self._method)
             own_seed = item_seed(seed, place, request.id)
             model = self._source.model_for(own_seed)
             job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
@@ -170,7 +171,7 @@ class Writer:
             except InputError as error:
                 where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
-            orders.append(_Order(job, method, own_seed, forks_of(self._method)))
+            orders.append(_Order(job, method, own_seed, self._method.max_forks))
         return orders
 
     def _run(self, orders: Sequence[_Order], progress: bool) -> Iterator[list[Result]]:
@@ -181,8 +182,8 @@ class Writer:
         clocks = {job.model: Clock(job.model.predict) for job in jobs}
         work = [(clocks[o.job.model].predict, _task(o, running, clocks[o.job.model])) for o in orders]
         total, finished, done = sum(job.target.aim for job in jobs), 0, 0
-        fitting = jobs[0].model.texts_that_fit(
-            max(job.held_tokens for job in jobs), max(order.forks for order in orders)
+        fitting = jobs[0].model.max_batch_size(
+            max(job.max_cached_tokens for job in jobs), max(order.forks for order in orders)
         )
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
             for ready in self._source.steps(work, min(self._batch_size, fitting)):
@@ -212,7 +213,7 @@ def write_apart(
     parts = [(writer, some) for writer, requests in batches for some in batched(requests, writer._batch_size)]
     gpus = int("cuda" in devices)
     return chain.from_iterable(
-        spread(lambda part: part[0].write_many(part[1], seed=seed), parts, workers, gpus)
+        parallel_map(lambda part: part[0].write_many(part[1], seed=seed), parts, workers, gpus)
     )
 
 

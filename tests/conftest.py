@@ -9,7 +9,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def real_model():
-    from ctg_lib.decoding.model import load_model
+    from ctg_lib.decoding.local_model import load_model
 
     return load_model(REAL_MODEL, "cpu")
 

@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 
 _FORKS = multiprocessing.get_context("forkserver")  # so that torch is imported once, and not for each kill
-_FORKS.set_forkserver_preload(["ctg_lib.writer", "ctg_lib.study.sheets", "ctg_lib.linggen.training"])
+_FORKS.set_forkserver_preload(["ctg_lib.writer", "ctg_lib.io.sheets", "ctg_lib.linggen.training"])
 
 
 def wait_until(condition, seconds=180):

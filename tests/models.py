@@ -9,8 +9,8 @@ import transformers as hf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import steps
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.scheduler import steps
 from ctg_lib.text.targets import Target
 
 REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -51,10 +51,10 @@ def byte_tokenizer():
 
 
 def tiny_model(family="llama"):
-    return Model(tiny_network(family), byte_tokenizer())
+    return LocalModel(tiny_network(family), byte_tokenizer())
 
 
-class Scripted(Model):
+class Scripted(LocalModel):
     """Writes `script` and stops, whatever is inserted. `after_marker` is said first after each insertion.
 
     A `script` that is a function is given the chat's turns, and returns the answer.
@@ -63,7 +63,7 @@ class Scripted(Model):
     def __init__(self, script, tokenizer=None, after_marker=""):
         super().__init__(tiny_network("llama"), tokenizer or byte_tokenizer())
         self.stop_tokens = [self.tokenizer.eos_token_id]
-        self.cached = False
+        self.has_kv_cache = False
         self._script = script if callable(script) else lambda _: script
         self._after_marker = self.encode(after_marker)
         self._to_come = {}

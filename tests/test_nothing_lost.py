@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from ctg_lib.cli import main
-from ctg_lib.storage import write_whole
-from ctg_lib.study.records import read_record
+from ctg_lib.io.atomic import write_atomically
+from ctg_lib.io.records import read_record
 
 faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
 CHAPTER = Path(__file__).parents[1] / "notebooks" / "12_length_and_style.ipynb"
@@ -64,9 +64,9 @@ def test_a_batch_on_a_full_disk_says_so_and_resumes_whole(batch, unbroken, tmp_p
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path):
-    write_whole(tmp_path / "file", b"old")
+    write_atomically(tmp_path / "file", b"old")
     with faults.disk_full_at(5), pytest.raises(OSError, match="too large"):
-        write_whole(tmp_path / "file", b"new and longer")
+        write_atomically(tmp_path / "file", b"new and longer")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 

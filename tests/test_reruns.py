@@ -8,7 +8,7 @@ from pathlib import Path
 import papermill
 import pytest
 
-from ctg_lib.study.comparison import RECORDED
+from ctg_study.shared.recorded import RECORDED
 from tools.book.executing import notebooks
 
 ITEMS = 3  # the default of none of them

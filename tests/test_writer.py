@@ -1,7 +1,7 @@
 import pytest
 
 from ctg_lib import InputError, Markers, Request, Result, Writer, count
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.local_model import LocalModel
 from tests.models import REAL_MODEL, Scripted
 
 
@@ -49,7 +49,7 @@ def test_display_highlights_markers_and_escapes_text(monkeypatch):
     ],
 )
 def test_every_request_is_checked_before_any_generation(tiny_folder, monkeypatch, bad, message):
-    monkeypatch.setattr(Model, "predict", lambda *_: pytest.fail("generated"))
+    monkeypatch.setattr(LocalModel, "predict", lambda *_: pytest.fail("generated"))
     with pytest.raises(InputError, match=message):
         Writer(tiny_folder).write_many([("Fine", 5), bad])
 

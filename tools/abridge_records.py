@@ -13,11 +13,12 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from ctg_lib.study.benchmark_files import Entry
-from ctg_lib.study.benchmarks import BENCHMARKS
-from ctg_lib.study.comparison import RECORDED, measures_of
-from ctg_lib.study.records import Item, read_record, resume_record
+from ctg_lib.evaluation.benchmark_readers import Entry
+from ctg_lib.evaluation.benchmarks import BENCHMARKS
+from ctg_lib.io.records import Item, read_record, resume_record
 from ctg_lib.text.repetition import without_quotations
+from ctg_study.length.comparison import measures_of
+from ctg_study.shared.recorded import RECORDED
 
 QUOTATION = 12  # words in a row
 

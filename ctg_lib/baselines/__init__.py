@@ -1,1 +1,1 @@
-"""The methods that we compare against, one to a file."""
+"""The length-control baselines that `--method` can name, one to a file."""

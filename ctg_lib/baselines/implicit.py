@@ -4,22 +4,23 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job, Usage
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.planning import make_plan, with_plan
 from ctg_lib.markergen.prompts import plain_message
-from ctg_lib.markergen.stages import MarkerGen
+from ctg_lib.markergen.stages import PaperMarkerGen
 from ctg_lib.text.targets import Target
 
 
 def best_within(job: Job, sampler: Sampler, budget: int) -> Task[Draft]:
     """Answer one plan until more than `budget` tokens are spent, and keep the closest answer."""
     planned = with_plan(job.prompt, (yield from make_plan(job, sampler)))
-    start = job.begin(plain_message(planned, job.target), marker_screen(job.prompt))
+    start = job.begin(plain_message(planned, job.target), make_marker_filter(job.prompt))
     best = None
     while best is None or (job.usage.output <= budget and start.has_room):
         answer = job.keep("answer", (yield from sample_answer(job, start, sampler, is_final=False)))
@@ -28,7 +29,7 @@ def best_within(job: Job, sampler: Sampler, budget: int) -> Task[Draft]:
 
 
 @dataclass(frozen=True)
-class Planned:
+class Planned(Method):
     """One answer to a plan."""
 
     temperature: float = 0.5
@@ -38,7 +39,7 @@ class Planned:
 
 
 @dataclass(frozen=True)
-class Implicit:
+class Implicit(Method):
     """As many answers as it takes to outspend MarkerGen on the same request.
 
     MarkerGen is run, off the books, to learn its cost, unless `costs` has it by prompt and target.
@@ -47,10 +48,12 @@ class Implicit:
     temperature: float = 0.5
     costs: Mapping[tuple[str, Target], int] = field(default_factory=dict, repr=False)
 
+    needs_continuation = True
+
     def __call__(self, job: Job) -> Task[Draft]:
         budget = self.costs.get((job.prompt, job.target))
         if budget is None:
             rival = replace(job, rng=copy.copy(job.rng), usage=Usage(), stages=[])
-            yield from MarkerGen()(rival)
+            yield from PaperMarkerGen()(rival)
             budget, job.usage.seconds = rival.usage.output, 0.0
         return (yield from best_within(job, Sampler(self.temperature), budget))

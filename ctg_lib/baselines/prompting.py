@@ -2,28 +2,29 @@
 
 from dataclasses import dataclass
 
-from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 
 
 @dataclass(frozen=True)
-class Plain:
+class Plain(Method):
     """State the length in the prompt."""
 
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        draft = job.begin(plain_message(job.prompt, job.target), marker_screen(job.prompt))
+        draft = job.begin(plain_message(job.prompt, job.target), make_marker_filter(job.prompt))
         return sample_answer(job, draft, Sampler(self.temperature))
 
 
 @dataclass(frozen=True)
-class Free:
+class Free(Method):
     """Say nothing of length: how the model writes when left alone."""
 
     temperature: float = 0.5

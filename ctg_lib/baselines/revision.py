@@ -2,34 +2,41 @@
 
 from dataclasses import dataclass
 
-from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.markergen.markers import marker_screen
-from ctg_lib.markergen.prompts import in_characters, plain_message, wording
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.markergen.markers import make_marker_filter
+from ctg_lib.markergen.prompts import in_characters, plain_message, templates_for
 
 
 @dataclass(frozen=True)
-class Revise:
+class Revise(Method):
     """Tell the model how long its best answer is, and ask again, up to `revisions` times."""
 
     revisions: int = 3
     temperature: float = 0.5
 
+    can_rewrite = True
+
     def __call__(self, job: Job) -> Task[Draft]:
         message = plain_message(job.prompt, job.target)
-        start = job.begin(message, marker_screen(job.prompt))
+        start = job.begin(message, make_marker_filter(job.prompt))
         answer = yield from sample_answer(job, start, Sampler(self.temperature), is_final=False)
         return (yield from self._revise(job, message, job.keep("answer", answer)))
 
     def rewrite(self, job: Job) -> Task[Draft]:
         """The job's prompt is the text to bring to length, and stands for the first answer."""
-        return self._revise(job, wording(job.prompt).anything, job.deliver(job.prompt, "model"))
+        return self._revise(job, templates_for(job.prompt).anything, job.deliver(job.prompt, "model"))
 
     def _revise(self, job: Job, message: str, best: Draft) -> Task[Draft]:
-        language, sampler, screen = wording(job.prompt), Sampler(self.temperature), marker_screen(job.prompt)
+        language, sampler, marker_filter = (
+            templates_for(job.prompt),
+            Sampler(self.temperature),
+            make_marker_filter(job.prompt),
+        )
         for _ in range(self.revisions):
             if job.is_met_by(best):
                 break
@@ -37,7 +44,7 @@ class Revise:
             if job.chars and job.chars.miss(len(best.text)):
                 report = in_characters(language.report(language.revise, job.chars, len(best.text)))
             turns = [message, best.text, report]
-            start = job.answer(job.ask(turns, reusing=best.context), screen)
+            start = job.answer(job.ask(turns, reusing=best.context), marker_filter)
             revision = job.keep("revision", (yield from sample_answer(job, start, sampler, is_final=False)))
             best = job.closest(best, revision)
         return best

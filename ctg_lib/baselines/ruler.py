@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import InputError
-from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 
 
@@ -42,14 +43,16 @@ def level_of(words: int) -> Level:
 
 
 @dataclass(frozen=True)
-class Ruler:
+class Ruler(Method):
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        added = job.model.tokenizer.get_added_vocab() if isinstance(job.model, Model) else {}
+        added = job.model.tokenizer.get_added_vocab() if isinstance(job.model, LocalModel) else {}
         token = added.get(level_of(job.target.aim).token)
         if token is None:
             raise InputError("this model has no length tokens: give one that the benchmarks chapter trained")
         context = job.ask([plain_message(job.prompt, job.target)]).extend([token])
         job.usage.inserted += 1
-        return sample_answer(job, job.answer(context, marker_screen(job.prompt)), Sampler(self.temperature))
+        return sample_answer(
+            job, job.answer(context, make_marker_filter(job.prompt)), Sampler(self.temperature)
+        )

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import regex
 
 from ctg_lib.baselines.examples import example_answers
-from ctg_lib.decoding.answer import sample_answer
-from ctg_lib.decoding.draft import Draft, Screen
+from ctg_lib.decoding.draft import Draft, MarkerFilter
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import check_whole
-from ctg_lib.markergen.markers import marker_screen
+from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 from ctg_lib.text.targets import Target
 
@@ -35,19 +36,24 @@ def with_countdown(words: Sequence[str]) -> str:
 
 
 def _imitate(
-    job: Job, rule: str, interval: int, mark: Callable[[list[str]], str], screen: Screen, temperature: float
+    job: Job,
+    rule: str,
+    interval: int,
+    mark: Callable[[list[str]], str],
+    marker_filter: MarkerFilter,
+    temperature: float,
 ) -> Task[Draft]:
     examples = []
     for question, answer in example_answers(interval).items():
         words = answer.split()
         examples += [f"{plain_message(question, Target.parse(len(words)))} {rule}", mark(words)]
-    start = job.begin_after(examples, f"{plain_message(job.prompt, job.target)} {rule}", screen)
+    start = job.begin_after(examples, f"{plain_message(job.prompt, job.target)} {rule}", marker_filter)
     ceiling = job.token_ceiling + 2 * job.target.aim * _TOKENS_IN_A_MARKER // interval
     return sample_answer(job, start, Sampler(temperature), ceiling=ceiling)
 
 
 @dataclass(frozen=True)
-class SelfMarkers:
+class SelfMarkers(Method):
     """The paper's "w/o Tool". Its markers come back in the result, as imitated ones."""
 
     interval: int = 4
@@ -59,23 +65,23 @@ class SelfMarkers:
     def __call__(self, job: Job) -> Task[Draft]:
         every = "word" if self.interval == 1 else f"{self.interval} words"
         rule = f"After every {every}, and at the end, write the count so far in square brackets."
-        screen = marker_screen(job.prompt)
+        marker_filter = make_marker_filter(job.prompt)
         return _imitate(
             job,
             rule,
             self.interval,
             lambda words: with_markers(words, self.interval),
-            screen,
+            marker_filter,
             self.temperature,
         )
 
 
 @dataclass(frozen=True)
-class Countdown:
+class Countdown(Method):
     """Countdown prompting (Xie and Lee, 2025), in our words and with two examples."""
 
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
         rule = "Before each word, write how many are left in angle brackets. Stop at zero."
-        return _imitate(job, rule, 1, with_countdown, Screen(*_COUNTDOWN, job.prompt), self.temperature)
+        return _imitate(job, rule, 1, with_countdown, MarkerFilter(*_COUNTDOWN, job.prompt), self.temperature)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ctg_lib.commands.write import targets_of
 from ctg_lib.errors import check_whole
+from ctg_lib.io.inputs import each_text, read_text, read_texts
 from ctg_lib.text import counting
-from ctg_lib.text.files import each_text, read_text, read_texts
 
 
 def count(args: Namespace) -> None:
@@ -39,14 +39,14 @@ def measure(args: Namespace) -> None:
 
 
 def fetch(args: Namespace) -> None:
-    from ctg_lib.study.data import data_folder, fetch
+    from ctg_lib.evaluation.downloads import data_folder, fetch
 
     for file in fetch(args.names):
         print(f"{data_folder() / file.file}: {file.licence}", file=sys.stderr)
 
 
 def export(args: Namespace) -> None:
-    from ctg_lib.study.benchmarks import counter_of, load_examples
+    from ctg_lib.evaluation.benchmarks import counter_of, load_examples
 
     for request, _ in load_examples(args.name, args.split):
         target = str(request.target)
@@ -57,7 +57,7 @@ def export(args: Namespace) -> None:
 
 
 def score(args: Namespace) -> None:
-    from ctg_lib.study.outputs import score_files, score_table
+    from ctg_lib.evaluation.scoring import score_files, score_table
 
     scores = score_files(args.files, args.counter)
     print("\n".join(map(json.dumps, scores)) if args.json else score_table(scores))

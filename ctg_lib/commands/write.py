@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ctg_lib.errors import InputError
+from ctg_lib.io.inputs import read_text
+from ctg_lib.io.request_files import read_rows
 from ctg_lib.request import Request
-from ctg_lib.request_files import read_rows
 from ctg_lib.result import Result
-from ctg_lib.steering.style import style_of
+from ctg_lib.text.attributes.style import style_of
 from ctg_lib.text.counting import count
-from ctg_lib.text.files import read_text
 
 _WRITER_OPTIONS = ("method", "device", "dtype", "batch_size", "server")
 _SHEETS = (".csv", ".xlsx")
@@ -89,8 +89,8 @@ def write(args: Namespace) -> None:
     record, sheet = _outputs(args)
     requests, counter = _requests(args)
 
-    from ctg_lib.study.runs import run_requests
-    from ctg_lib.study.sheets import write_sheet
+    from ctg_lib.io.sheets import write_sheet
+    from ctg_lib.runs import run_requests
     from ctg_lib.writer import Writer
 
     options = {name: getattr(args, name) for name in _WRITER_OPTIONS}

@@ -1,1 +1,1 @@
-"""Model loading and the token loop that every sampling method shares."""
+"""Running a language model: back ends, the tree KV cache, the scheduler and sampling."""

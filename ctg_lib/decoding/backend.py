@@ -17,11 +17,11 @@ def chat_messages(turns: Sequence[str]) -> list[Any]:
 
 
 class Backend(ABC):
-    window: int
+    context_length: int
     stop_tokens: list[int]
     special_tokens: set[int]
-    cached = False  # so that one pass can read several tokens of a text
-    scores_any_text = True  # and not only what it wrote itself
+    has_kv_cache = False  # so that one pass can read several tokens of a text
+    can_score_text = True  # and not only what it wrote itself
 
     @abstractmethod
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
@@ -45,7 +45,7 @@ class Backend(ABC):
         """The prompt for `message` after example turns."""
         return Context.start(self.encode_chat([*examples, message]))
 
-    def texts_that_fit(self, tokens: int, forks: int) -> int:
+    def max_batch_size(self, tokens: int, forks: int) -> int:
         """How many texts of so many tokens and forks the memory here can hold at once."""
         return sys.maxsize
 

@@ -8,7 +8,7 @@ import regex
 from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.cache import Context
 from ctg_lib.result import Marker
-from ctg_lib.text.counting import UNSPACED, Tally, ends_in_list_number
+from ctg_lib.text.counting import UNSPACED, RunningCount, ends_in_list_number
 
 type Ending = Literal["model", "landed", "cut", "limit"]
 
@@ -20,7 +20,7 @@ _PUNCTUATION = regex.compile(r"""[.,;:!?)"”，。、；：！？」』）]+(?!
 
 
 @dataclass(frozen=True)
-class Screen:
+class MarkerFilter:
     """Keeps what matches `pattern` out of the text, unless the prompt has it too.
 
     `stub` matches the start of such a thing, to be dropped if the text ends there.
@@ -37,8 +37,8 @@ class Draft:
 
     model: Backend
     context: Context
-    tally: Tally
-    screen: Screen | None = None
+    running_count: RunningCount
+    marker_filter: MarkerFilter | None = None
     text: str = ""
     markers: tuple[Marker, ...] = ()
     words_at_insertion: int = 0
@@ -54,11 +54,11 @@ class Draft:
 
     @property
     def words(self) -> int:
-        return self.tally.words
+        return self.running_count.words
 
     @property
     def has_room(self) -> bool:
-        return self.context.length < self.model.window
+        return self.context.length < self.model.context_length
 
     @property
     def is_unspaced(self) -> bool:
@@ -79,7 +79,7 @@ class Draft:
         piece = self.model.decode(before + pending)[len(self.model.decode(before)) :]
         if piece.endswith("\ufffd") and len(pending) < 4 * _BYTES_IN_A_CHARACTER:
             return replace(draft, undecoded=pending, _last_character=before)
-        return replace(draft, undecoded=(), _last_character=pending)._screened(piece)
+        return replace(draft, undecoded=(), _last_character=pending)._filtered(piece)
 
     def insert(self, label: str) -> "Draft":
         """Feed the model `label`, and keep it out of the text."""
@@ -105,11 +105,11 @@ class Draft:
         if following.undecoded:
             return self.is_unspaced or self.model.decode(following.undecoded)[:1].isspace()
         first = (following.text[len(self.text) :] + following.withheld)[:1]
-        return first.isspace() or self.tally.add(first).words > self.words
+        return first.isspace() or self.running_count.add(first).words > self.words
 
     def finish(self, ending: Ending | None, stop_probability: float | None = None) -> "Draft":
         """The draft as it is delivered: without a half-written marker or character, or trailing space."""
-        is_stub = self.screen is not None and self.screen.stub.fullmatch(self.withheld)
+        is_stub = self.marker_filter is not None and self.marker_filter.stub.fullmatch(self.withheld)
         text = (self.text if is_stub else self.write(self.withheld).text).rstrip()
         return replace(
             self._with_text(text),
@@ -131,12 +131,12 @@ class Draft:
                 piece = piece.lstrip(" ")
             elif punctuation and self.text[-1] in ".,;:!?，。！？":
                 piece = regex.sub(r"^[.,;:!?，。！？]+", "", piece)
-            elif not (punctuation or piece[0].isspace() or self.tally.add("a").words > self.words):
+            elif not (punctuation or piece[0].isspace() or self.running_count.add("a").words > self.words):
                 piece = " " + piece
         return replace(
             self,
             text=self.text + piece,
-            tally=self.tally.add(piece),
+            running_count=self.running_count.add(piece),
             _opens_turn=self._opens_turn and not piece,
         )
 
@@ -147,15 +147,15 @@ class Draft:
         return is_open and bool(_STRAY_SPACE.match(self.text[seam - 1 :] + piece))
 
     def _with_text(self, text: str) -> "Draft":
-        return replace(self, text=text, tally=Tally(self.tally.counter).add(text))
+        return replace(self, text=text, running_count=RunningCount(self.running_count.counter).add(text))
 
-    def _screened(self, piece: str) -> "Draft":
-        if self.screen is None:
+    def _filtered(self, piece: str) -> "Draft":
+        if self.marker_filter is None:
             return self.write(piece)
         draft, rest = self, self.withheld + piece
-        while (match := self.screen.pattern.search(rest, partial=True)) and not match.partial:
+        while (match := self.marker_filter.pattern.search(rest, partial=True)) and not match.partial:
             label = match.group().strip()
-            if label in self.screen.prompt:
+            if label in self.marker_filter.prompt:
                 draft = draft.write(rest[: match.end()])
             else:
                 draft = draft._with_text(draft.write(rest[: match.start()]).text.rstrip(" "))

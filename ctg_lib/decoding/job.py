@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,12 +10,11 @@ import numpy as np
 
 from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.draft import Draft, Ending, Screen
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.draft import Draft, Ending, MarkerFilter
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
 from ctg_lib.result import Marker, Stage
-from ctg_lib.text.counting import Tally
+from ctg_lib.text.counting import RunningCount
 from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
 
@@ -57,16 +56,17 @@ class Job:
         return len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
 
     @property
-    def held_tokens(self) -> int:
+    def max_cached_tokens(self) -> int:
         """About the most that a method keeps in the cache, without forks: a draft and its rewrite."""
         return self._prompt_tokens + 2 * self.token_ceiling
 
     def check_fits(self) -> None:
-        room = math.floor((self.model.window - self._prompt_tokens) / TOKENS_PER_WORD)
+        room = math.floor((self.model.context_length - self._prompt_tokens) / TOKENS_PER_WORD)
         if self.target.aim > room:
             raise InputError(
                 f"this prompt leaves room for about {max(room, 0):,} words in the model's context window of "
-                f"{self.model.window:,} tokens, not {self.target.aim:,}: shorten the prompt or ask for fewer"
+                f"{self.model.context_length:,} tokens, not {self.target.aim:,}: "
+                "shorten the prompt or ask for fewer"
             )
 
     @property
@@ -80,18 +80,20 @@ class Job:
         self.usage.prompt += sum(prefix.slot is None for prefix in context.lineage())
         return context
 
-    def begin(self, message: str, screen: Screen | None = None) -> Draft:
+    def begin(self, message: str, marker_filter: MarkerFilter | None = None) -> Draft:
         """An empty answer to `message`."""
-        return self.begin_after((), message, screen)
+        return self.begin_after((), message, marker_filter)
 
-    def begin_after(self, examples: Sequence[str], message: str, screen: Screen | None = None) -> Draft:
+    def begin_after(
+        self, examples: Sequence[str], message: str, marker_filter: MarkerFilter | None = None
+    ) -> Draft:
         """As `begin`, after example turns."""
         context = self.model.after_examples(examples, message)
         self.usage.prompt += context.length
-        return self.answer(context, screen)
+        return self.answer(context, marker_filter)
 
-    def answer(self, context: Context, screen: Screen | None = None) -> Draft:
-        return Draft(self.model, context, Tally(self.counter), screen)
+    def answer(self, context: Context, marker_filter: MarkerFilter | None = None) -> Draft:
+        return Draft(self.model, context, RunningCount(self.counter), marker_filter)
 
     def deliver(self, text: str, ending: Ending) -> Draft:
         """A finished draft of a text that was made some other way."""
@@ -136,6 +138,3 @@ class Job:
 
     def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
         return self.model.draw(sampler, log_probs, self.rng, banned)
-
-
-type Method = Callable[[Job], Task[Draft]]

@@ -26,7 +26,7 @@ def bytes_a_token(network: Any) -> int:
     return 2 * config.num_hidden_layers * width * network.dtype.itemsize
 
 
-def texts_that_fit(network: Any, tokens: int, forks: int) -> int:
+def max_batch_size(network: Any, tokens: int, forks: int) -> int:
     """At least one: the estimate is generous, so a lone text deserves its try."""
     logits = forks * _LOGIT_BYTES * network.config.get_text_config().vocab_size
     each = (tokens + forks * _FORK_TOKENS) * bytes_a_token(network) + logits

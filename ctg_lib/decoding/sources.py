@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ctg_lib.decoding.backend import Backend
-from ctg_lib.decoding.loop import Predictor, Task, steps
-from ctg_lib.decoding.model import Model, choose_device, choose_dtype, load_model
+from ctg_lib.decoding.local_model import LocalModel, choose_device, choose_dtype, load_model
+from ctg_lib.decoding.scheduler import Predictor, Task, steps
 from ctg_lib.errors import InputError
 
 if TYPE_CHECKING:
-    from ctg_lib.decoding.server import Server
+    from ctg_lib.decoding.remote.server import Server
 
 
 class Local:
-    obstacle = ""  # to continuing a half-written answer
+    continuation_error = ""  # to continuing a half-written answer
 
     def __init__(self, model: str, device: str, dtype: str) -> None:
         place = choose_device(device)
         self.key = model, str(place), choose_dtype(dtype, place)
         self.settings = {"model": model, "device": place.type, "dtype": self.key[2]}
-        self._model: Model | None = None
+        self._model: LocalModel | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """A worker loads the weights itself."""
@@ -45,6 +45,6 @@ def find_source(model: str, device: str = "auto", dtype: str = "auto", server: s
     if (device, dtype) != ("auto", "auto"):
         raise InputError("a server chooses its own device and dtype: leave them out")
 
-    from ctg_lib.decoding.server import Server
+    from ctg_lib.decoding.remote.server import Server
 
     return Server(server, model)

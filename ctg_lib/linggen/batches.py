@@ -11,15 +11,15 @@ import torch
 from torch import Tensor
 
 from ctg_lib.errors import InputError
+from ctg_lib.linggen.config import ModelConfig
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.linggen.settings import Architecture
 
 IGNORED = -100
 _BATCHES_IN_A_BUCKET = 50
 
 
 class _Reader(Protocol):
-    architecture: Architecture
+    architecture: ModelConfig
     scaler: Scaler
 
     @property

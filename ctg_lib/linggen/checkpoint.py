@@ -12,11 +12,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.adapted import Adapted
-from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.io.atomic import write_atomically
+from ctg_lib.linggen.config import ModelConfig
+from ctg_lib.linggen.lora import LoraLM
+from ctg_lib.linggen.model import LingGenModel
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.linggen.settings import Architecture
-from ctg_lib.storage import write_whole
 
 FORMAT, VERSION = "ctg-linggen", 1
 DESCRIPTION, WEIGHTS = "linggen.json", "weights.safetensors"
@@ -32,7 +32,7 @@ def weights_digest(folder: Path) -> str:
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
 
 
-def save_checkpoint(network: Adapted, folder: Path, training: Mapping[str, Any]) -> None:
+def save_checkpoint(network: LoraLM, folder: Path, training: Mapping[str, Any]) -> None:
     """The description is written last, so a folder that has one is whole."""
     description = {
         "format": FORMAT,
@@ -42,8 +42,8 @@ def save_checkpoint(network: Adapted, folder: Path, training: Mapping[str, Any])
         "scaler": asdict(network.scaler),
         "training": training,
     }
-    write_whole(folder / WEIGHTS, save(network.learnt_state()))
-    write_whole(folder / DESCRIPTION, json.dumps(description, indent=1).encode())
+    write_atomically(folder / WEIGHTS, save(network.learnt_state()))
+    write_atomically(folder / DESCRIPTION, json.dumps(description, indent=1).encode())
 
 
 def read_description(folder: Path) -> dict[str, Any]:
@@ -65,17 +65,17 @@ def read_curve(folder: Path) -> pd.DataFrame:
     return pd.DataFrame(read_description(folder)["training"]["curve"])
 
 
-def load_checkpoint(folder: str | Path) -> StyledNetwork:
-    return load_adapted(StyledNetwork, folder)
+def load_checkpoint(folder: str | Path) -> LingGenModel:
+    return load_lora_model(LingGenModel, folder)
 
 
-def load_adapted[T: Adapted](kind: type[T], folder: str | Path) -> T:
+def load_lora_model[T: LoraLM](kind: type[T], folder: str | Path) -> T:
     description = read_description(Path(folder))
     try:
         weights = load_file(Path(folder, WEIGHTS))
     except (OSError, SafetensorError):
         raise InputError(f"{folder} has no readable {WEIGHTS}: copy the whole folder again") from None
-    network = kind(Architecture(**description["architecture"]), Scaler(**description["scaler"]))
+    network = kind(ModelConfig(**description["architecture"]), Scaler(**description["scaler"]))
     network.start_token = description["start_token"]
     expected = {name: tensor.shape for name, tensor in network.learnt_state().items()}
     if {name: tensor.shape for name, tensor in weights.items()} != expected:

@@ -6,17 +6,17 @@ from itertools import chain
 from pathlib import Path
 
 from ctg_lib import defaults
-from ctg_lib.decoding.loop import Task, steps
-from ctg_lib.decoding.model import choose_device
+from ctg_lib.decoding.local_model import choose_device
 from ctg_lib.decoding.sampler import Sampler, item_seed
+from ctg_lib.decoding.scheduler import Task, steps
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.linggen.adapted import style_dtype
+from ctg_lib.linggen.backend import LingGenBackend
+from ctg_lib.linggen.best_of_n import Styled, closest, requests_at_once, several
 from ctg_lib.linggen.checkpoint import load_checkpoint, locate, weights_digest
-from ctg_lib.linggen.choosing import Styled, closest, requests_at_once, several
-from ctg_lib.linggen.network import StyledNetwork
-from ctg_lib.linggen.requests import check_targets
-from ctg_lib.linggen.sampling import Rules
-from ctg_lib.linggen.steering import SteeredModel
+from ctg_lib.linggen.lora import style_dtype
+from ctg_lib.linggen.model import LingGenModel
+from ctg_lib.linggen.sampling import StoppingCriteria
+from ctg_lib.linggen.validation import check_targets
 from ctg_lib.text.attributes.extractor import Attribute
 
 _GUIDANCE = 1.0  # doubles the effect of the targets on the feedback's gains
@@ -26,10 +26,10 @@ class LingGen:
     """Writes short texts with the attributes asked for. Get one from `from_pretrained`."""
 
     def __init__(
-        self, network: StyledNetwork, settings: dict[str, str], extra: Mapping[str, Attribute] | None
+        self, network: LingGenModel, settings: dict[str, str], extra: Mapping[str, Attribute] | None
     ) -> None:
         self.settings, self.attributes = settings, tuple(network.scaler.names)
-        self._scaler, self._model, self._extra = network.scaler, SteeredModel(network, _GUIDANCE), extra
+        self._scaler, self._model, self._extra = network.scaler, LingGenBackend(network, _GUIDANCE), extra
 
     @classmethod
     def from_pretrained(
@@ -85,7 +85,10 @@ class LingGen:
         return chain.from_iterable(steps(self._model.predict, tasks, at_once))
 
     def _write(self, targets: dict[str, float], candidates: int, sampler: Sampler, seed: int) -> Task[Styled]:
-        rng, rules = random.Random(seed), Rules(self._model, self._model.styled.architecture.max_tokens)
+        rng, rules = (
+            random.Random(seed),
+            StoppingCriteria(self._model, self._model.styled.architecture.max_tokens),
+        )
         start = self._model.begin(self._scaler.z_scores(self._scaler.within_reach(targets))[0])
         samples = yield from several(lambda: rules.sample(start, sampler, rng), candidates)
         return closest(samples, targets, self._scaler, seed, self._extra)

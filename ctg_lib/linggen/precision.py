@@ -5,14 +5,14 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.batches import IGNORED
+from ctg_lib.linggen.lora import LoraLM
 
 _MOST_LOSS_ADDED = 0.2  # nats a token
 
 
 @torch.no_grad()
-def round_to_bfloat16(network: Adapted, inputs: Tensor, labels: Tensor) -> None:
+def round_to_bfloat16(network: LoraLM, inputs: Tensor, labels: Tensor) -> None:
     """Round the frozen weights once, where autocast would at every step, and check the harm on one batch.
 
     A base with very large activations, such as pythia-70m, would train without complaint and write badly.

@@ -3,15 +3,15 @@
 import numpy as np
 import torch
 
-from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.batches import IGNORED, Examples
-from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.lora import LoraLM
+from ctg_lib.linggen.model import LingGenModel
 
 _PROBE_TEXTS = 16
 
 
 @torch.no_grad()
-def token_weights(network: Adapted, examples: Examples) -> np.ndarray:
+def token_weights(network: LoraLM, examples: Examples) -> np.ndarray:
     """For the shortlist: how often each token occurs, plus how often the base model expects it.
 
     The second part lists what the model must unlearn, such as line breaks.
@@ -22,8 +22,8 @@ def token_weights(network: Adapted, examples: Examples) -> np.ndarray:
     return expected + counts / counts.sum()
 
 
-def fit_tracker(network: Adapted, examples: Examples) -> None:
-    if not (isinstance(network, StyledNetwork) and network.feedback):
+def fit_tracker(network: LoraLM, examples: Examples) -> None:
+    if not (isinstance(network, LingGenModel) and network.feedback):
         return
     tracker, scaler = network.feedback.tracker, network.scaler
     # Behind a letter, since SentencePiece drops the space of a token that stands first.

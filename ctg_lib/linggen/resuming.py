@@ -12,8 +12,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.adapted import Adapted
-from ctg_lib.storage import write_whole
+from ctg_lib.io.atomic import write_atomically
+from ctg_lib.linggen.lora import LoraLM
 
 FILE, VERSION = "unfinished.safetensors", 1
 
@@ -35,23 +35,23 @@ class Progress:
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    def add_point(self, network: Adapted, training_loss: float, validation_loss: float) -> None:
+    def add_point(self, network: LoraLM, training_loss: float, validation_loss: float) -> None:
         if validation_loss < min((point["validation_loss"] for point in self.curve), default=math.inf):
             self.best = {name: tensor.to("cpu", copy=True) for name, tensor in network.learnt_state().items()}
         losses = {"training_loss": training_loss, "validation_loss": validation_loss}
         self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), **losses})
 
-    def save(self, folder: Path, network: Adapted, optimizer: torch.optim.Optimizer) -> None:
+    def save(self, folder: Path, network: LoraLM, optimizer: torch.optim.Optimizer) -> None:
         groups = {"now": network.learnt_state(), "best": self.best, **optimizer.state_dict()["state"]}
         tensors = {
             f"{group}/{name}": tensor for group, part in groups.items() for name, tensor in part.items()
         }
         facts = {"run": self.run, "step": self.step, "seconds": self.seconds, "curve": self.curve}
-        write_whole(folder / FILE, save(tensors, {"version": str(VERSION), "facts": json.dumps(facts)}))
+        write_atomically(folder / FILE, save(tensors, {"version": str(VERSION), "facts": json.dumps(facts)}))
 
     @classmethod
     def resume(
-        cls, folder: Path, run: dict[str, Any], network: Adapted, optimizer: torch.optim.Optimizer
+        cls, folder: Path, run: dict[str, Any], network: LoraLM, optimizer: torch.optim.Optimizer
     ) -> "Progress":
         """Put the network and optimizer back as they were last saved, if they were."""
         if not (folder / FILE).exists():

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.loop import Task
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
 
 _LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
 
@@ -22,16 +22,16 @@ class Sample(NamedTuple):
     tokens: Sequence[int] = ()
 
 
-def echoes(tokens: list[int]) -> set[int]:
+def repeating_tokens(tokens: list[int]) -> set[int]:
     """The next tokens that would repeat a run of more than `_LONGEST_ECHO`."""
     last = tokens[-_LONGEST_ECHO:]
     return {tokens[i] for i in range(_LONGEST_ECHO, len(tokens)) if tokens[i - _LONGEST_ECHO : i] == last}
 
 
-class Rules:
+class StoppingCriteria:
     """A text ends at the end token, at the character `closer` if there is one, or after `limit` tokens."""
 
-    def __init__(self, model: Model, limit: int, closer: str = "", forbidden: str = "") -> None:
+    def __init__(self, model: LocalModel, limit: int, closer: str = "", forbidden: str = "") -> None:
         """A token with the character `forbidden` in it is never drawn."""
         self.model, self.limit, self._closer = model, limit, closer
         barred = self._tokens_with(forbidden)
@@ -43,7 +43,7 @@ class Rules:
         return {token for token in tokens if character in self.model.decode([token])}
 
     def banned(self, tokens: list[int]) -> set[int]:
-        return self._never | (echoes(tokens) if tokens else self.stops)
+        return self._never | (repeating_tokens(tokens) if tokens else self.stops)
 
     def sample(
         self, context: Context, sampler: Sampler, rng: random.Random, adjust: Adjust | None = None

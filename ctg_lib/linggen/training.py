@@ -16,15 +16,15 @@ from tqdm.auto import tqdm
 
 from ctg_lib.errors import InputError
 from ctg_lib.linggen import checkpoint, resuming
-from ctg_lib.linggen.adapted import Adapted
 from ctg_lib.linggen.batches import IGNORED, Examples
-from ctg_lib.linggen.network import StyledNetwork
+from ctg_lib.linggen.config import TrainingConfig
+from ctg_lib.linggen.lora import LoraLM
+from ctg_lib.linggen.model import LingGenModel
 from ctg_lib.linggen.precision import round_to_bfloat16
 from ctg_lib.linggen.preparation import fit_tracker, token_weights
 from ctg_lib.linggen.resuming import Progress
+from ctg_lib.linggen.sampled_softmax import SampledSoftmax
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.linggen.settings import Recipe
-from ctg_lib.linggen.shortlist import Shortlist
 from ctg_lib.text.attributes.extractor import extractor_versions
 
 _WARM_UP_STEPS = 30
@@ -40,12 +40,12 @@ def train(
     training: pd.DataFrame,
     validation: pd.DataFrame,
     folder: str | Path,
-    recipe: Recipe,
+    config: TrainingConfig,
     *,
     mixed_precision: bool = False,
     gradient_checkpointing: bool = False,
     progress: bool = True,
-    kind: type[Adapted] = StyledNetwork,
+    kind: type[LoraLM] = LingGenModel,
 ) -> pd.DataFrame:
     """Train, or resume, into `folder`, and return the learning curve. The best validation step is kept.
 
@@ -54,12 +54,12 @@ def train(
     """
     folder = Path(folder)
     run = {
-        "settings": asdict(recipe),
+        "settings": asdict(config),
         "data": data_digest(training, validation),
         "precision": "mixed" if mixed_precision else "full",
     }
     if not (folder / checkpoint.DESCRIPTION).exists():
-        trainer = _Trainer(kind, training, validation, recipe, mixed_precision, gradient_checkpointing)
+        trainer = _Trainer(kind, training, validation, config, mixed_precision, gradient_checkpointing)
         trainer.fit(folder, run, progress)
     resuming.check_same_run(folder, checkpoint.read_description(folder)["training"], run)
     return checkpoint.read_curve(folder)
@@ -68,28 +68,28 @@ def train(
 class _Trainer:
     def __init__(
         self,
-        kind: type[Adapted],
+        kind: type[LoraLM],
         training: pd.DataFrame,
         validation: pd.DataFrame,
-        recipe: Recipe,
+        config: TrainingConfig,
         mixed: bool,
         checkpointing: bool,
     ) -> None:
-        self.recipe, self.mixed, self.accelerator = recipe, mixed, Accelerator()
-        torch.manual_seed(recipe.seed)
-        self.network = kind(recipe.architecture, Scaler.fit(training.drop(columns="text")))
+        self.config, self.mixed, self.accelerator = config, mixed, Accelerator()
+        torch.manual_seed(config.seed)
+        self.network = kind(config.architecture, Scaler.fit(training.drop(columns="text")))
         self.training = Examples.prepare(self.network, training)
         self.validation = Examples.prepare(self.network, validation.head(_VALIDATION_TEXTS))
         self.network.base.set_attn_implementation("eager")  # on texts this short, the fastest
         if checkpointing:
             self.network.base.gradient_checkpointing_enable({"use_reentrant": False})
-        self.shortlist = recipe.shortlist and Shortlist(
-            token_weights(self.network, self.training), recipe.shortlist
+        self.shortlist = config.shortlist and SampledSoftmax(
+            token_weights(self.network, self.training), config.shortlist
         )
         if mixed:
             self._round_base()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(self.parameters, recipe.learning_rate, fused=True)
+        optimizer = torch.optim.AdamW(self.parameters, config.learning_rate, fused=True)
         self.prepared, self.optimizer = self.accelerator.prepare(self.network, optimizer)
 
     def _round_base(self) -> None:
@@ -98,17 +98,17 @@ class _Trainer:
         round_to_bfloat16(self.network.to(device).eval(), inputs.to(device), labels.to(device))
 
     def fit(self, folder: Path, run: dict[str, Any], show_progress: bool) -> None:
-        recipe = self.recipe
+        config = self.config
         state = Progress.resume(folder, run, self.network, self.optimizer)
         if state.step == 0:
             fit_tracker(self.network, self.training)
-        order = np.random.default_rng(recipe.seed)
+        order = np.random.default_rng(config.seed)
         batches = [
-            batch for _ in range(recipe.epochs) for batch in self.training.batches(recipe.batch_size, order)
+            batch for _ in range(config.epochs) for batch in self.training.batches(config.batch_size, order)
         ]
 
         def share_done() -> float:
-            return max(state.step / len(batches), state.seconds / 60 / (recipe.minutes or math.inf))
+            return max(state.step / len(batches), state.seconds / 60 / (config.minutes or math.inf))
 
         losses = []
         is_main = self.accelerator.is_main_process
@@ -120,7 +120,7 @@ class _Trainer:
                 # The clock sets the learning rate and the last step, so all processes must agree on it.
                 seconds = self._mean(torch.tensor(time.perf_counter() - start))
                 state.step, state.seconds = state.step + 1, state.seconds + seconds
-                if state.step % recipe.validate_every == 0 or share_done() >= 1:
+                if state.step % config.validate_every == 0 or share_done() >= 1:
                     state.add_point(self.network, float(np.mean(losses)), self._validate())
                     if is_main:
                         state.save(folder, self.network, self.optimizer)
@@ -145,7 +145,7 @@ class _Trainer:
         rank = self.accelerator.process_index
         own = slice(rank % len(places), None, processes)  # one left without a text must still take part
         inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(places))
-        visible = torch.from_numpy(self.recipe.masking.visible(len(places), values.shape[1], rng)).to(device)
+        visible = torch.from_numpy(self.config.masking.visible(len(places), values.shape[1], rng)).to(device)
         is_text = labels != IGNORED
         weight = (rank < len(places)) * processes * is_text[own].sum() / is_text.sum()
         with torch.autocast(device.type, torch.bfloat16, enabled=self.mixed):
@@ -162,10 +162,10 @@ class _Trainer:
 
     def _step(self, places: list[int], step: int, share_done: float) -> float:
         """All its randomness comes from the step's number, so a resumed run equals an unbroken one."""
-        rng = np.random.default_rng([self.recipe.seed, step])
+        rng = np.random.default_rng([self.config.seed, step])
         torch.manual_seed(int(rng.integers(2**31)))
         for group in self.optimizer.param_groups:
-            group["lr"] = self.recipe.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - share_done)
+            group["lr"] = self.config.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - share_done)
         self.network.train()
         loss, _ = self._loss(self.training, places, rng)
         if not math.isfinite(mean := self._mean(loss)):
@@ -180,7 +180,7 @@ class _Trainer:
     def _validate(self) -> float:
         """Loss for each token, under the same masks every time."""
         self.network.eval()
-        rng = np.random.default_rng(self.recipe.seed)
-        batches = self.validation.batches(self.recipe.batch_size, rng)
+        rng = np.random.default_rng(self.config.seed)
+        batches = self.validation.batches(self.config.batch_size, rng)
         losses, tokens = zip(*(self._loss(self.validation, places, rng) for places in batches), strict=True)
         return float(np.average(list(map(self._mean, losses)), weights=tokens))

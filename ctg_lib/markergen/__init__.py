@@ -1,1 +1,1 @@
-"""Length control: the MarkerGen paper's marker decoding, and our landing."""
+"""MarkerGen as published (Yuan et al., 2025): length markers, and writing in three stages."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import regex
 
-from ctg_lib.decoding.answer import sample_answer
-from ctg_lib.decoding.draft import Draft, Screen
+from ctg_lib.decoding.draft import Draft, MarkerFilter
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import InputError, check_choice, check_whole
-from ctg_lib.markergen.prompts import ENGLISH, plain_message, wording
+from ctg_lib.markergen.prompts import ENGLISH, plain_message, templates_for
 
 _INSIDE = r"[^\[\]\n]{0,24}"
 _WORDED = rf"\[{_INSIDE}(?:\d{_INSIDE}\bwords?\b|\dwords?\b|\bwords?\b{_INSIDE}\d){_INSIDE}\]|\(\d+ words?\)"
@@ -33,14 +34,14 @@ def uniform_positions(n: int, interval: int) -> list[int]:
     return [*range(interval, n, interval), n]
 
 
-def marker_screen(prompt: str, bare: bool = False) -> Screen:
+def make_marker_filter(prompt: str, bare: bool = False) -> MarkerFilter:
     """Catches markers that the model writes itself. `[3]` is a citation unless our markers are `bare`."""
     shapes = f"{_WORDED}|{_CHINESE}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
-    return Screen(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _STUB, prompt)
+    return MarkerFilter(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _STUB, prompt)
 
 
 @dataclass(frozen=True)
-class Markers:
+class Markers(Method):
     """Tell the model its running word count, and let it stop when it likes.
 
     `schedule` is "decaying" or a fixed interval in words. `form` is "words" for `[k words]`,
@@ -51,6 +52,9 @@ class Markers:
     form: str = "words"
     temperature: float = 0.5
 
+    needs_continuation = True
+    can_rewrite = True
+
     def __post_init__(self) -> None:
         check_choice("marker form", self.form, ENGLISH.counters)
         if self.schedule != "decaying" and not (type(self.schedule) is int and self.schedule > 0):
@@ -59,20 +63,26 @@ class Markers:
 
     def __call__(self, job: Job) -> Task[Draft]:
         message = self.explained(plain_message(job.prompt, job.target), job.prompt)
-        return self.write(job, job.begin(message, self.screen(job.prompt)))
+        return self.write(job, job.begin(message, self.marker_filter(job.prompt)))
+
+    def rewrite(self, job: Job) -> Task[Draft]:
+        """Run MarkerGen's third stage on the job's text, with these markers."""
+        from ctg_lib.markergen.stages import PaperMarkerGen  # which imports this module
+
+        return PaperMarkerGen(markers=self).rewrite(job)
 
     def write(self, job: Job, start: Draft, is_final: bool = True) -> Task[Draft]:
         return sample_answer(job, start, Sampler(self.temperature), self.insert_if_due, is_final=is_final)
 
     def explained(self, message: str, prompt: str) -> str:
-        return f"{message} {wording(prompt).counters[self.form]}"
+        return f"{message} {templates_for(prompt).counters[self.form]}"
 
     def insert_if_due(self, job: Job, draft: Draft) -> Draft | None:
         """Eq. 8: the draft with a marker, if it has reached a position since its last one."""
         positions = self.positions(job.target.aim)
         if bisect_right(positions, draft.words) <= bisect_right(positions, draft.words_at_insertion):
             return None
-        marked = draft.insert(self.label(draft.words, job.target.aim, wording(job.prompt).chinese))
+        marked = draft.insert(self.label(draft.words, job.target.aim, templates_for(job.prompt).chinese))
         job.usage.inserted += marked.context.length - draft.context.length
         return marked
 
@@ -86,5 +96,5 @@ class Markers:
             return f"[{written}字]" if chinese else f"[{written} word{'s' * (written != 1)}]"
         return f"[{written if self.form == 'number' else max(n - written, 0)}]"
 
-    def screen(self, prompt: str) -> Screen:
-        return marker_screen(prompt, bare=self.form != "words")
+    def marker_filter(self, prompt: str) -> MarkerFilter:
+        return make_marker_filter(prompt, bare=self.form != "words")

@@ -2,11 +2,11 @@
 
 import regex
 
-from ctg_lib.decoding.answer import sample_answer
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.markergen.prompts import wording
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.markergen.prompts import templates_for
 from ctg_lib.text.counting import LIST_MARK
 from ctg_lib.text.targets import Target
 
@@ -22,7 +22,7 @@ _TOTAL = regex.compile(
 
 def make_plan(job: Job, sampler: Sampler) -> Task[str]:
     """Small models give no numbers unless they are shown how, so example plans come first."""
-    language = wording(job.prompt)
+    language = templates_for(job.prompt)
 
     def request(prompt: str, target: Target) -> str:
         return f"{prompt}\n\n{language.say(language.plan, target)}"
@@ -40,7 +40,7 @@ def make_plan(job: Job, sampler: Sampler) -> Task[str]:
 def order_to_follow(plan: str, prompt: str) -> str:
     """On one line, since a small model that is shown a list answers by copying it."""
     points = [_BULLET.sub("", line).strip(" .") for line in plan.splitlines() if line.strip()]
-    return wording(prompt).follow.format(plan="; ".join(points))
+    return templates_for(prompt).follow.format(plan="; ".join(points))
 
 
 def with_plan(prompt: str, plan: str) -> str:

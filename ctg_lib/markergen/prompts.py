@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ctg_lib.text.language import is_chinese
 from ctg_lib.text.targets import Target
 
-type Order = tuple[str, tuple[tuple[str, str], ...]]  # with examples of a text before and after
+type FewShotPrompt = tuple[str, tuple[tuple[str, str], ...]]  # with examples of a text before and after
 
 
 @dataclass(frozen=True)
-class Wording:
+class PromptTemplates:
     """In a template, {length} is the target in words, and {aim} the number that a method steers to."""
 
     chinese: bool
@@ -27,7 +27,7 @@ class Wording:
     changes: tuple[str, str]  # for a text that is too short, and too long
     faults: tuple[str, str]  # likewise
     # To shorten a passage and to lengthen it: an order with examples, and one without.
-    resizing: tuple[Order, Order]
+    resizing: tuple[FewShotPrompt, FewShotPrompt]
     retell: tuple[str, str]
     anything: str  # a prompt that any prose answers
 
@@ -43,7 +43,7 @@ class Wording:
 
 
 _WRITTEN = "A counter inserts the number of words written so far, in square brackets."
-ENGLISH = Wording(
+ENGLISH = PromptTemplates(
     chinese=False,
     answer="Answer in {length}.",
     counters={
@@ -117,7 +117,7 @@ ENGLISH = Wording(
 )
 
 _WRITTEN_CHINESE = "计数器会在方括号里插入已写的字数。"
-CHINESE = Wording(
+CHINESE = PromptTemplates(
     chinese=True,
     answer="请用{length}回答。",
     counters={
@@ -167,12 +167,12 @@ CHINESE = Wording(
 )
 
 
-def wording(prompt: str) -> Wording:
+def templates_for(prompt: str) -> PromptTemplates:
     return CHINESE if is_chinese(prompt) else ENGLISH
 
 
 def plain_message(prompt: str, target: Target) -> str:
-    words = wording(prompt)
+    words = templates_for(prompt)
     return f"{prompt}\n\n{words.say(words.answer, target)}"
 
 

@@ -1,25 +1,24 @@
 """MarkerGen whole (Yuan et al., 2025, section 3.2): plan, draft, then rewrite under markers."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from ctg_lib.decoding.answer import sample_answer
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.loop import Task
+from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import InputError, check_whole
-from ctg_lib.markergen.fitting import fit
-from ctg_lib.markergen.landing import Landing
-from ctg_lib.markergen.markers import Markers, marker_screen
-from ctg_lib.markergen.planning import make_plan, order_to_follow, with_plan, without_shares
-from ctg_lib.markergen.prompts import plain_message, wording
+from ctg_lib.markergen.markers import Markers, make_marker_filter
+from ctg_lib.markergen.planning import make_plan, with_plan
+from ctg_lib.markergen.prompts import plain_message, templates_for
 
 _ANALYSIS_TOKENS = 60
 
 
 @dataclass(frozen=True)
-class MarkerGen:
+class PaperMarkerGen(Method):
     """With `stages=2`, the answer to the plan is written under markers at once, and never rewritten.
 
     `attempts` is the paper's T. Given a `landing`, which is ours, the last stage lands instead.
@@ -28,7 +27,9 @@ class MarkerGen:
     stages: int = 3
     markers: Markers = field(default_factory=Markers)
     attempts: int = 2
-    landing: Landing | None = None
+
+    needs_continuation = True
+    can_rewrite = True
 
     def __post_init__(self) -> None:
         if self.stages not in (2, 3):
@@ -36,16 +37,14 @@ class MarkerGen:
         check_whole("attempts", self.attempts)
         if not isinstance(self.markers, Markers):
             raise InputError(f"markers must be Markers(...), not {self.markers!r}")
-        if not isinstance(self.landing, Landing | None):
-            raise InputError(f"landing must be Landing(...) or None, not {self.landing!r}")
 
     def __call__(self, job: Job) -> Task[Draft]:
-        language, sampler = wording(job.prompt), Sampler(self.markers.temperature)
+        language, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
         plan = yield from make_plan(job, sampler)
         if self.stages == 2:
             return job.keep("answer", (yield from self._answer(job, plan)))
         message = f"{with_plan(job.prompt, plan)} {language.say(language.draft, job.target)}"
-        start = job.begin(message, marker_screen(job.prompt))
+        start = job.begin(message, make_marker_filter(job.prompt))
         draft = job.keep("draft", (yield from sample_answer(job, start, sampler, is_final=False)))
         return (yield from self._align(job, draft, [message, draft.text], draft.context))
 
@@ -54,19 +53,14 @@ class MarkerGen:
         return self._align(job, job.deliver(job.prompt, "model"), [], None)
 
     def _answer(self, job: Job, plan: str) -> Task[Draft]:
-        if self.landing:  # it shares out the words itself, and reads the task off the prompt's last line
-            notes = order_to_follow(without_shares(plan), job.prompt)
-            return self.landing(replace(job, prompt=f"{notes}\n\n{job.prompt}"))
         message = self.markers.explained(plain_message(with_plan(job.prompt, plan), job.target), job.prompt)
-        return self.markers.write(job, job.begin(message, self.markers.screen(job.prompt)))
+        return self.markers.write(job, job.begin(message, self.markers.marker_filter(job.prompt)))
 
     def _align(self, job: Job, draft: Draft, chat: list[str], read: Context | None) -> Task[Draft]:
         """Stage three. `chat` is how the draft came about, if the model wrote it."""
         if job.is_met_by(draft):
             return draft
-        if self.landing:
-            return job.keep("rewrite", (yield from fit(job, draft, self.landing)))
-        language, sampler = wording(job.prompt), Sampler(self.markers.temperature)
+        language, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
         question = language.report(language.analyse, job.target, draft.words)
         turns = [*chat, question] if chat else [f"{draft.text}\n\n{question}"]
         start = job.answer(job.ask(turns, reusing=read))
@@ -75,7 +69,7 @@ class MarkerGen:
         # A turn of its own, so that the counter starts at the rewrite.
         order = self._order_to_rewrite(job, is_own_draft=bool(chat))
         context = job.ask([*turns, analysis.text, order], reusing=analysis.context)
-        start = job.answer(context, self.markers.screen(job.prompt))
+        start = job.answer(context, self.markers.marker_filter(job.prompt))
         for _ in range(self.attempts):
             attempt = job.keep("rewrite", (yield from self.markers.write(job, start, is_final=False)))
             draft = job.closest(attempt, draft)
@@ -85,7 +79,7 @@ class MarkerGen:
 
     def _order_to_rewrite(self, job: Job, is_own_draft: bool) -> str:
         """The task is put again, and last: told to rewrite "the text", a small model rewrites our order."""
-        language = wording(job.prompt)
+        language = templates_for(job.prompt)
         if not is_own_draft:
             return self.markers.explained(language.say(language.rewrite, job.target), job.prompt)
         task = job.prompt.strip().rpartition("\n\n")[2]

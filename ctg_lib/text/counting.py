@@ -57,7 +57,7 @@ def ends_in_list_number(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Tally:
+class RunningCount:
     """The count of a growing text. Only its unfinished line is ever counted again."""
 
     counter: str = "writer"
@@ -65,8 +65,8 @@ class Tally:
     _finished: int = 0
     _line: str = ""
 
-    def add(self, piece: str) -> "Tally":
+    def add(self, piece: str) -> "RunningCount":
         *lines, line = _LINE_BREAK.split(self._line + piece)
         split = COUNTERS[self.counter]
         finished = self._finished + sum(len(split(done)) for done in lines)
-        return Tally(self.counter, finished + len(split(line)), finished, line)
+        return RunningCount(self.counter, finished + len(split(line)), finished, line)

@@ -6,7 +6,7 @@ import torch
 import transformers as hf
 
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model, load_model
+from ctg_lib.decoding.local_model import LocalModel, load_model
 from tests.models import FAMILIES, byte_tokenizer, tiny_model, tiny_network
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
@@ -21,8 +21,8 @@ def full_pass(network, context):
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_cached_equals_uncached_through_forks_rewinds_and_forced_tokens(family, device):
-    model, stock = Model(tiny_network(family).to(device), byte_tokenizer()), tiny_network(family)
-    assert model.cached
+    model, stock = LocalModel(tiny_network(family).to(device), byte_tokenizer()), tiny_network(family)
+    assert model.has_kv_cache
     rng = random.Random(0)
     alive = [Context.start([1]), Context.start(range(10))]
     for _ in range(25):
@@ -94,4 +94,4 @@ def test_a_context_that_outlives_the_modules_goes_quietly(monkeypatch):
 
 def test_a_transformers_without_the_stateful_flag_still_caches(monkeypatch):
     monkeypatch.delattr(hf.PreTrainedModel, "_is_stateful", raising=False)
-    assert tiny_model().cached
+    assert tiny_model().has_kv_cache

@@ -7,9 +7,9 @@ import torch
 from ctg_lib.decoding import int8, int8_kernels
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.int8_kernels import Avx2, OneDnn, Vnni
-from ctg_lib.decoding.model import load_model
-from ctg_lib.study.benchmarks import load_requests
-from ctg_lib.study.quality import surprisals
+from ctg_lib.decoding.local_model import load_model
+from ctg_lib.evaluation.benchmarks import load_requests
+from ctg_study.shared.quality import surprisals
 from tests.models import FAMILIES, REAL_MODEL, tiny_model
 
 on_x86 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")

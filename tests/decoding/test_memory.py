@@ -4,18 +4,20 @@ import pytest
 from ctg_lib import Landing, MarkerGen, Writer
 from ctg_lib.decoding import memory
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model
+from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.methods import forks_of
-from ctg_lib.study.recounting import IMPLICIT, Probe, recount_each
+from ctg_study.length.diagnosis.recounting import IMPLICIT, Probe, recount_each
 from tests.models import FAMILIES, tiny_model
 
 
 @pytest.fixture
 def passes(monkeypatch):
-    seen, read = [], Model.read
+    seen, read = [], LocalModel.forward
     monkeypatch.setattr(
-        Model, "read", lambda self, tokens, **inputs: seen.append(tokens) or read(self, tokens, **inputs)
+        LocalModel,
+        "forward",
+        lambda self, tokens, **inputs: seen.append(tokens) or read(self, tokens, **inputs),
     )
     return seen
 
@@ -37,7 +39,7 @@ def test_a_bounded_pass_changes_no_prediction_and_reads_nothing_twice(family, pa
 
     model = tiny_model(family)
     whole = model.predict(contexts())
-    monkeypatch.setattr("ctg_lib.decoding.model._CPU_PASS", 8)
+    monkeypatch.setattr("ctg_lib.decoding.local_model._CPU_PASS", 8)
     np.testing.assert_allclose(model.predict(contexts()), whole, atol=1e-4)
     assert list(map(len, passes)) == [56, *[8] * 7]
 
@@ -69,5 +71,5 @@ def test_scarce_memory_shrinks_the_diagnosis_too(tiny_folder, passes, monkeypatc
 def test_forks_count_against_memory(monkeypatch):
     monkeypatch.setattr(memory, "free_bytes", lambda _: 2**24)
     methods = MarkerGen(), Landing(), MarkerGen(landing=Landing(forks=256))
-    unforked, usual, many = (tiny_model().texts_that_fit(500, forks_of(method)) for method in methods)
+    unforked, usual, many = (tiny_model().max_batch_size(500(method)) for method in methods)
     assert unforked > usual > many

@@ -7,11 +7,11 @@ import pytest
 
 from ctg_lib import Landing, MarkerGen, Markers, Writer, count
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import load_model
-from ctg_lib.decoding.server import Server
-from ctg_lib.study.diagnosis import diagnose, short_examples
-from ctg_lib.study.error_analysis import Diagnosis
+from ctg_lib.decoding.local_model import load_model
+from ctg_lib.decoding.remote.server import Server
 from ctg_lib.text.sentences import is_complete
+from ctg_study.length.diagnosis.error_analysis import Diagnosis
+from ctg_study.length.diagnosis.experiments import diagnose, short_examples
 from tests.models import REAL_MODEL
 from tools.llama_server import serving, write_gguf
 

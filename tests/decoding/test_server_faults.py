@@ -9,10 +9,10 @@ from openai.types.chat import ChatCompletionTokenLogprob
 
 from ctg_lib import InputError, Markers, Writer
 from ctg_lib.cli import main
-from ctg_lib.decoding import endpoint
-from ctg_lib.decoding.pieces import read_pieces
-from ctg_lib.study.benchmarking import Bench
-from ctg_lib.study.records import read_record
+from ctg_lib.decoding.remote import endpoint
+from ctg_lib.decoding.remote.pieces import read_pieces
+from ctg_lib.io.records import read_record
+from ctg_study.length.benchmarks.experiments import Bench
 from tests.endpoints import completion, mock_endpoint
 
 

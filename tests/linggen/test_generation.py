@@ -7,11 +7,11 @@ import pytest
 
 from ctg_lib import InputError, LingGen, count, measure
 from ctg_lib.cli import main
+from ctg_lib.io.records import read_record
 from ctg_lib.linggen.checkpoint import SHIPPED, read_description, weights_digest
-from ctg_lib.study.comparison import RECORDED
-from ctg_lib.study.records import read_record
 from ctg_lib.text.attributes.extractor import DEFINITIONS
 from ctg_lib.text.sentences import is_complete
+from ctg_study.shared.recorded import RECORDED
 
 
 @pytest.fixture(scope="module")

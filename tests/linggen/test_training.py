@@ -15,26 +15,28 @@ from safetensors.torch import load_file
 from ctg_lib import InputError, LingGen, count
 from ctg_lib.linggen import resuming, sampling, training
 from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
+from ctg_lib.linggen.config import ModelConfig, TrainingConfig
 from ctg_lib.linggen.masking import Masking
-from ctg_lib.linggen.settings import Architecture, Recipe
 from ctg_lib.linggen.training import train
 from tests.models import byte_tokenizer, tiny_network
 
 
-def recipe(base, **options):
-    architecture = Architecture(base, feedback=True, encoder_width=10, lora_rank=4, max_tokens=24)
-    return Recipe(architecture, Masking("none", sparse_share=0.5), learning_rate=0.01, **options)
+def config(base, **options):
+    architecture = ModelConfig(base, feedback=True, encoder_width=10, lora_rank=4, max_tokens=24)
+    return TrainingConfig(architecture, Masking("none", sparse_share=0.5), learning_rate=0.01, **options)
 
 
 @pytest.fixture(scope="module")
 def trained(bases, toy_corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    train(*toy_corpus, folder, recipe(bases["llama"], epochs=15, validate_every=100), progress=False)
+    train(*toy_corpus, folder, config(bases["llama"], epochs=15, validate_every=100), progress=False)
     return folder
 
 
 def test_length_and_an_added_attribute_are_controlled(trained, monkeypatch):
-    monkeypatch.setattr(sampling, "echoes", lambda _: set())  # the toy texts are nothing but repeats
+    monkeypatch.setattr(
+        sampling, "repeating_tokens", lambda _: set()
+    )  # the toy texts are nothing but repeats
     requests = [{"total_words": n, "uses_b": b} for n in (2, 4, 7) for b in (0, 1)]
     results = list(LingGen.from_pretrained(trained).generate_each(requests, candidates=1, temperature=0))
     assert [result.text for result in results] == [
@@ -74,7 +76,7 @@ def test_half_a_checkpoint_is_an_error(trained, tmp_path, missing):
 
 
 def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path, monkeypatch):
-    short, step = recipe(bases["gpt2"], epochs=1, validate_every=5), training._Trainer._step
+    short, step = config(bases["gpt2"], epochs=1, validate_every=5), training._Trainer._step
     train(*toy_corpus, tmp_path / "whole", short, progress=False)
     steps = []
 
@@ -97,7 +99,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_
 
 def test_a_training_that_is_killed_and_runs_out_of_disk_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
     faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
-    short, rng = recipe(bases["gpt2"], epochs=3, validate_every=4), random.Random(0)
+    short, rng = config(bases["gpt2"], epochs=3, validate_every=4), random.Random(0)
     saved, run = tmp_path / "broken" / resuming.FILE, (*toy_corpus, tmp_path / "broken", short)
     for _ in range(3):
         assert faults.kill_while_writing(saved, rng.uniform(0, 0.1), train, *run) == -9
@@ -121,14 +123,14 @@ def test_the_best_validation_step_is_kept(bases, toy_corpus, tmp_path, monkeypat
         return losses[len(weights) - 1]
 
     monkeypatch.setattr(training._Trainer, "_validate", validate)
-    curve = train(*toy_corpus, tmp_path, recipe(bases["opt"], epochs=1, validate_every=10), progress=False)
+    curve = train(*toy_corpus, tmp_path, config(bases["opt"], epochs=1, validate_every=10), progress=False)
     assert list(curve.validation_loss) == losses
     torch.testing.assert_close(load_file(tmp_path / WEIGHTS), weights[1])
 
 
 def test_mixed_precision_with_gradient_checkpointing_learns(bases, toy_corpus, tmp_path):
     options = {"mixed_precision": True, "gradient_checkpointing": True, "progress": False}
-    curve = train(*toy_corpus, tmp_path, recipe(bases["llama"], epochs=1, validate_every=5), **options)
+    curve = train(*toy_corpus, tmp_path, config(bases["llama"], epochs=1, validate_every=5), **options)
     assert curve.validation_loss.iloc[-1] < 0.8 * curve.validation_loss.iloc[0]
     assert load_checkpoint(tmp_path).encoder.projection.weight.any()
 
@@ -141,7 +143,7 @@ def test_a_base_that_bfloat16_spoils_trains_only_in_full_precision(toy_corpus, t
         head[:, 1], norm.bias[:2] = head[:, 0] / -3, torch.tensor([1024, 3072])
     network.save_pretrained(base)
     byte_tokenizer().save_pretrained(base)
-    settings = recipe(str(base), epochs=1)
+    settings = config(str(base), epochs=1)
     with pytest.raises(InputError, match=r"bfloat16 raises the loss .* without mixed_precision"):
         train(*toy_corpus, run, settings, mixed_precision=True, progress=False)
     assert len(train(toy_corpus[0].head(32), toy_corpus[1], run, settings, progress=False)) == 1
@@ -149,7 +151,7 @@ def test_a_base_that_bfloat16_spoils_trains_only_in_full_precision(toy_corpus, t
 
 def test_two_processes_under_accelerate_learn_what_one_does(bases, toy_corpus, tmp_path):
     # 33 texts in batches of 8 leave a batch of one, so that a process has none.
-    settings = recipe(bases["llama"], epochs=2, batch_size=8, validate_every=5)
+    settings = config(bases["llama"], epochs=2, batch_size=8, validate_every=5)
     job = (toy_corpus[0].head(33), toy_corpus[1], tmp_path / "two", settings)
     (tmp_path / "job").write_bytes(pickle.dumps(job))
     (tmp_path / "train.py").write_text(

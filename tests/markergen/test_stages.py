@@ -2,7 +2,7 @@ import pytest
 
 from ctg_lib import InputError, MarkerGen, Markers, Result, Writer, count
 from ctg_lib.markergen.planning import planned_words, without_shares
-from ctg_lib.markergen.prompts import CHINESE, ENGLISH, wording
+from ctg_lib.markergen.prompts import CHINESE, ENGLISH, templates_for
 from tests.models import REAL_MODEL, Scripted, write
 
 PLAN = "1. Start (2 words)\n2. End (2 words)"
@@ -65,7 +65,7 @@ def test_a_chinese_request_gets_chinese_prompts_and_markers():
     assert draft.markers[0].label == "[2字]"
     assert len(asked) == 4
     assert not any(character.isascii() and character.isalpha() for character in "".join(asked))
-    assert [wording(text) for text in ("What does 水 mean?", "空はなぜ青い？")] == [ENGLISH, ENGLISH]
+    assert [templates_for(text) for text in ("What does 水 mean?", "空はなぜ青い？")] == [ENGLISH, ENGLISH]
 
 
 @pytest.mark.parametrize(

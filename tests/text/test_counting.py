@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctg_lib import InputError, count
-from ctg_lib.text.counting import COUNTERS, Tally
+from ctg_lib.text.counting import COUNTERS, RunningCount
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ PIECES = st.sampled_from([*"a1.-—'[]()#`我 \n\r🎉", "word", "1. ", "](x)", 
 
 @given(st.lists(PIECES, max_size=30), st.sampled_from(list(COUNTERS)))
 def test_incremental_count_equals_the_whole(pieces, counter):
-    tally, text = Tally(counter), ""
+    running_count, text = RunningCount(counter), ""
     for piece in pieces:
-        tally, text = tally.add(piece), text + piece
-        assert tally.words == count(text, counter)
+        running_count, text = running_count.add(piece), text + piece
+        assert running_count.words == count(text, counter)

@@ -1,8 +1,8 @@
 from itertools import count, islice
 
+from ctg_lib.io.inputs import each_text
 from ctg_lib.text.attributes import extractor
 from ctg_lib.text.attributes.resources import parser
-from ctg_lib.text.files import each_text
 
 
 def test_an_endless_corpus_is_measured_without_remembering_its_words(monkeypatch):

@@ -30,6 +30,7 @@ def _inputs(root: Path, notebook: Path) -> list[Path]:
     files = [
         *(other for other in notebooks(root) if other == notebook or other.name in source),
         *(root / "ctg_lib").rglob("*"),
+        *(root / "notebooks" / "ctg_study").rglob("*"),
         *(root / "book" / "results").rglob("*"),
         root / "environment.yml",
     ]

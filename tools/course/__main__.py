@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 
 from ctg_lib.errors import InputError
-from ctg_lib.study.sheets import write_table
+from ctg_lib.io.sheets import write_table
 from tools.course.building import build
 from tools.course.grading import grade_folder
 from tools.course.source import assignments

@@ -3,12 +3,13 @@
 import pandas as pd
 import regex
 
+from ctg_lib.io.records import read_record
 from ctg_lib.linggen.checkpoint import SHIPPED, read_description
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.study.benchmarking import load_benchmarks
-from ctg_lib.study.comparison import RECORDED, load_comparison
-from ctg_lib.study.records import read_record
 from ctg_lib.text.sentences import split_sentences
+from ctg_study.length.benchmarks.experiments import load_benchmarks
+from ctg_study.length.comparison import load_comparison
+from ctg_study.shared.recorded import RECORDED
 
 _ATTRIBUTES = [
     *("readability", "total_words", "sentences", "nouns", "clauses", "stop_words", "unique_word_ratio"),

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from ctg_lib.study.comparison import RECORDED
-from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.statistics import Estimate
-from ctg_lib.study.style_ablations import load_ablation
+from ctg_lib.evaluation.statistics import Estimate
+from ctg_study.shared.recorded import RECORDED
+from ctg_study.style.ablations import load_ablation
+from ctg_study.style.results import SystemResults
 from tools.scoreboard.claims import Claim, Evidence
 
 _ABLATIONS = RECORDED / "ablations"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ctg_lib.study.findings import verdict_of
-from ctg_lib.study.statistics import Estimate, mean
+from ctg_lib.evaluation.statistics import Estimate, mean
+from ctg_study.length.diagnosis.findings import verdict_of
 
 NOT_RUN = "not run"
 
@@ -42,7 +42,7 @@ def averaged(label: str, values: pd.Series, spec: str = "+.2f", **side: float) -
     return Evidence(label, mean(values.dropna()), int(values.count()), spec, **side)
 
 
-def tally(evidence: Sequence[Evidence]) -> tuple[int, int]:
+def running_count(evidence: Sequence[Evidence]) -> tuple[int, int]:
     """How many intervals lie wholly on the claim's side, and how many on the other."""
     return sum(one.margin.low > 0 for one in evidence), sum(one.margin.high < 0 for one in evidence)
 

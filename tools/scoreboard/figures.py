@@ -2,8 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from ctg_lib.study import plots, steering_study
-from ctg_lib.study.comparison import RECORDED, load_comparison
+from ctg_study.length.comparison import load_comparison
+from ctg_study.length.with_style import tables as steering_study
+from ctg_study.shared import plots
+from ctg_study.shared.recorded import RECORDED
 
 
 def headline_figures() -> dict[str, Figure]:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ctg_lib.study import interactions
-from ctg_lib.study.attribute_checks import CORRELATED_TEXTS, load_checks
-from ctg_lib.study.comparison import RECORDED
-from ctg_lib.study.control import COUNTS
-from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.records import read_record
-from ctg_lib.study.statistics import Estimate, bootstrap
+from ctg_lib.evaluation.statistics import Estimate, bootstrap
+from ctg_lib.io.records import read_record
+from ctg_study.shared.recorded import RECORDED
+from ctg_study.style import interactions
+from ctg_study.style.attribute_checks import CORRELATED_TEXTS, load_checks
+from ctg_study.style.experiments import COUNTS
+from ctg_study.style.results import SystemResults
 from tools.scoreboard import ablations, rivals
-from tools.scoreboard.claims import Claim, Evidence, tally
+from tools.scoreboard.claims import Claim, Evidence, running_count
 from tools.speed.table import ROWS, ratio
 
 
@@ -73,7 +73,7 @@ def attributes() -> Iterator[Claim]:
             row = effects.loc[of, by]
             change = Evidence(of, Estimate(row.change, row.low, row.high), int(row.n))
             named.append(change._replace(below=0) if verb == "helps" else change._replace(above=0))
-    right, wrong = tally(named)
+    right, wrong = running_count(named)
     note = f"Of its {len(named)} effects, {right} are found and {wrong} reversed, in {len(errors):,} texts."
     yield Claim("Attributes help and hinder each other (section 5.3)", 10, named, note, is_listed=False)
 

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ctg_lib.baselines.ruler import level_of
-from ctg_lib.study.attention_study import MARKERS, load_attention
-from ctg_lib.study.benchmark_tables import source_label
-from ctg_lib.study.benchmarking import load_benchmarks
-from ctg_lib.study.comparison import RECORDED, load_comparison
-from ctg_lib.study.error_analysis import load_diagnoses
-from ctg_lib.study.findings import FINDINGS, LARGE
-from ctg_lib.study.length_bias import corrected
-from ctg_lib.study.statistics import Estimate, bootstrap, proportion
+from ctg_lib.evaluation.statistics import Estimate, bootstrap, proportion
+from ctg_study.length.attention.experiments import MARKERS, load_attention
+from ctg_study.length.benchmarks.experiments import load_benchmarks
+from ctg_study.length.benchmarks.tables import source_label
+from ctg_study.length.comparison import load_comparison
+from ctg_study.length.diagnosis.error_analysis import load_diagnoses
+from ctg_study.length.diagnosis.findings import FINDINGS, LARGE
+from ctg_study.length.judging.length_bias import corrected
+from ctg_study.shared.recorded import RECORDED
 from tools.scoreboard.claims import Claim, Evidence, averaged
 
 _MODEL = "SmolLM2-360M"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ctg_lib.study.findings import FAILS, HOLDS, UNTOLD
+from ctg_study.length.diagnosis.findings import FAILS, HOLDS, UNTOLD
 from tools.scoreboard import linggen, markergen
 from tools.scoreboard.claims import NOT_RUN, Claim
 
@@ -19,8 +19,8 @@ def _chapter(number: int) -> str:
 
 def _table(claims: Sequence[Claim]) -> str:
     counts = Counter(claim.verdict for claim in claims)
-    tally = "; ".join(f"{verdict}, {counts[verdict]}" for verdict in (HOLDS, FAILS, UNTOLD, NOT_RUN))
-    summary = f"The verdicts on {len(claims)} claims: {tally}."
+    running_count = "; ".join(f"{verdict}, {counts[verdict]}" for verdict in (HOLDS, FAILS, UNTOLD, NOT_RUN))
+    summary = f"The verdicts on {len(claims)} claims: {running_count}."
     lines = [summary, "", "| Claim | Verdict | Evidence |", "|---|---|---|"]
     for claim in claims:
         verdict = f"**{claim.verdict}**" if claim.verdict in (HOLDS, FAILS) else claim.verdict

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ctg_lib.study import quoted_rivals
-from ctg_lib.study.comparison import RECORDED
-from ctg_lib.study.control_results import SystemResults
-from ctg_lib.study.rival_tables import LABELS
-from ctg_lib.study.statistics import correlation
-from ctg_lib.study.style_bench import load_methods
-from ctg_lib.study.training_records import DISCRIMINATOR, read_training
-from tools.scoreboard.claims import Claim, Evidence, averaged, tally
+from ctg_lib.evaluation.statistics import correlation
+from ctg_study.shared.recorded import RECORDED
+from ctg_study.style import quoted as quoted_rivals
+from ctg_study.style.benchmark import load_methods
+from ctg_study.style.results import SystemResults
+from ctg_study.style.tables import LABELS
+from ctg_study.style.training_records import DISCRIMINATOR, read_training
+from tools.scoreboard.claims import Claim, Evidence, averaged, running_count
 
 _STEERING = ("pplm", "guided", "cold", "mix-match", "bolt", "pilm")
 _FINE_TUNED = ("mctune", "ptg")
@@ -54,7 +54,7 @@ def claims() -> Iterator[Claim]:
         for rival in (*_STEERING, "prompted", *_FINE_TUNED)
         for attribute in quoted_rivals.TABLE_4
     ]
-    won, lost = tally(misses)
+    won, lost = running_count(misses)
     note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}, on one seed."
     yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
     yield Claim(

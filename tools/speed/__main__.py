@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ctg_lib import defaults
 from ctg_lib.decoding.sources import find_source
-from ctg_lib.study.notebook import run_folder
-from ctg_lib.study.records import read_record, resume_record
+from ctg_lib.io.records import read_record, resume_record
+from ctg_study.shared.notebook import run_folder
 from tools.speed.table import table
 from tools.speed.trials import TRIALS
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import gmean, ttest_1samp
 
-from ctg_lib.study.records import Item
-from ctg_lib.study.statistics import Estimate
+from ctg_lib.evaluation.statistics import Estimate
+from ctg_lib.io.records import Item
 
 
 class Row(NamedTuple):

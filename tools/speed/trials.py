@@ -15,13 +15,13 @@ import numpy as np
 
 from ctg_lib import LingGen, Writer, defaults
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.model import Model, load_model
+from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.sources import find_source
+from ctg_lib.evaluation.benchmarks import load_examples, load_requests
 from ctg_lib.markergen.prompts import plain_message
 from ctg_lib.request import Request
-from ctg_lib.study.benchmarks import load_examples, load_requests
-from ctg_lib.study.quality import surprisals
+from ctg_study.shared.quality import surprisals
 from tools.llama_server import write_gguf
 from tools.speed.peers import Stock, llama_seconds, timed
 
@@ -89,7 +89,7 @@ def long_text(model: str) -> Iterator[Pair]:
         yield Pair("long text", long, short)
 
 
-def _milliseconds_a_token(model: Model, start: Context, seed: int) -> float:
+def _milliseconds_a_token(model: LocalModel, start: Context, seed: int) -> float:
     """With the default number of candidates side by side."""
     sampler, rng = Sampler(defaults.STYLE_TEMPERATURE), random.Random(seed)
 
@@ -106,7 +106,7 @@ def style(model: str) -> Iterator[Pair]:
     for name in ("published", "feedback"):
         linggen = LingGen.from_pretrained(name, device="cpu")
         steered = linggen._model
-        base, targets = Model(steered.network, steered.tokenizer), np.zeros(len(linggen.attributes))
+        base, targets = LocalModel(steered.network, steered.tokenizer), np.zeros(len(linggen.attributes))
         for seed in range(10):
             ours = _milliseconds_a_token(steered, steered.begin(targets), seed)
             yield Pair(name, ours, _milliseconds_a_token(base, Context(steered.styled.start_token), seed))

@@ -4,15 +4,15 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from itertools import batched, chain
 
 import pandas as pd
 from spacy.tokens import Doc
 
-from ctg_lib.cluster import spread
 from ctg_lib.errors import InputError
+from ctg_lib.parallel import parallel_map
 from ctg_lib.text.attributes.lexical import lexical_attributes
 from ctg_lib.text.attributes.resources import parser
 from ctg_lib.text.attributes.surface import surface_attributes
@@ -67,7 +67,7 @@ def measure_each(
 ) -> Iterator[dict[str, float]]:
     """Each text's attributes in turn, holding only a few hundred texts at a time."""
     parts = batched(checked(texts), _TEXTS_IN_A_PART)
-    return chain.from_iterable(spread(partial(_measure_part, extra=extra or {}), parts, workers))
+    return chain.from_iterable(parallel_map(partial(_measure_part, extra=extra or {}), parts, workers))
 
 
 def measure(
@@ -85,3 +85,8 @@ def measure(
         if rows
         else pd.DataFrame(columns=[*next(measure_each([""])), *(extra or ())])
     )
+
+
+@lru_cache(maxsize=512)
+def attributes_of(text: str) -> dict[str, float]:
+    return next(measure_each([text]))

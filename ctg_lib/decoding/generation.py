@@ -1,0 +1,55 @@
+"""Left-to-right sampling, with an optional say at every boundary between words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.prompt_lookup import PromptLookup
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
+
+type BetweenWords = Callable[[Job, Draft], Draft | None]
+
+
+def sample_answer(
+    job: Job,
+    draft: Draft,
+    sampler: Sampler,
+    between_words: BetweenWords | None = None,
+    may_stop: bool = True,
+    is_final: bool = True,
+    ceiling: int | None = None,
+) -> Task[Draft]:
+    """Sample until the model stops or the token ceiling is reached.
+
+    Only the next token can prove that a word is over. That token is held back while `between_words`
+    is asked, and dropped if it answers with another draft to go on from, or a finished one.
+    Text that is not `is_final`, such as a plan, is not streamed to the user.
+    """
+    stops, lookup = job.model.stop_tokens, PromptLookup()
+    predicted: dict[Context, np.ndarray] = {}
+    while draft.tokens < (ceiling or job.token_ceiling) and draft.has_room:
+        if draft.context not in predicted:
+            asked = [
+                draft.context,
+                *(lookup.after(draft.context, job.model.context_length) if job.model.has_kv_cache else ()),
+            ]
+            predicted = dict(zip(asked, (yield asked), strict=True))
+        log_probs = predicted[draft.context]
+        token = job.draw(sampler, log_probs, banned=() if may_stop else stops)
+        job.usage.generated += 1
+        following = None if token in stops else draft.add(token, log_probs[token])
+        word_is_over = following is None or draft.ends_word(following)
+        if between_words and word_is_over and (instead := between_words(job, draft)):
+            following = instead
+        if following is None:
+            return draft.finish("model", job.model.stop_probability(log_probs))
+        if following.ending:
+            return following
+        draft = following
+        if is_final:
+            job.settle(draft)
+    return draft.finish("limit")

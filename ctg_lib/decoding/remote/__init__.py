@@ -1,0 +1,1 @@
+"""A back end for a model that runs at an OpenAI-compatible server."""

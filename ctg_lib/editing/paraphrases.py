@@ -1,0 +1,101 @@
+"""The wordings of one passage, at as many lengths as the model can find."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.editing import retention
+from ctg_lib.editing.passages import Passage
+from ctg_lib.landing.rewards.length import LengthReward
+from ctg_lib.landing.search import Landing
+from ctg_lib.landing.sentence_sampler import SentenceSampler
+from ctg_lib.markergen.markers import make_marker_filter
+from ctg_lib.markergen.prompts import templates_for
+from ctg_lib.text.counting import count
+from ctg_lib.text.sentences import is_complete
+from ctg_lib.text.targets import Target
+
+_FORKS = 6
+_SAMPLER = Sampler(temperature=0.7, min_p=0.05)
+_LONGEST_FORK = 80  # words
+_SCORED_CHARACTERS = 500  # of a long passage, since every token scored holds a row of logits
+_LANDINGS = 3
+_LEAD = 2.0  # the first passage says what the rest is about, so it weighs more
+_UNEVENNESS = 0.15  # the price of straying from a passage's share of the words
+_SUMMARY, _LAST_RESORT = 0.5, -1000.0  # a heading or table stays, unless the text loses half its words
+_AWKWARDNESS = 0.5  # the price of a nat
+
+type BestByLength = Mapping[int, tuple[float, str]]  # the best of each length, with its worth
+
+
+class Paraphrases:
+    """Besides being reworded, a passage may stay as it is, shrink to one of its sentences, or go."""
+
+    def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool) -> None:
+        self.passage, self._words = passage, max(count(passage.text, job.counter), 1)
+        self.share = max(round(ratio * self._words), 1)
+        self.wordings: dict[int, tuple[float, str]] = {}
+        self.offers: dict[str, float] = {}  # every wording, with its worth
+        self._job = replace(job, target=Target.parse(self.share), style={}, chars=None)
+        self._language, self._is_growing = templates_for(passage.text), ratio > 1
+        self.order, self.reward = self._language.resizing[self._is_growing], LengthReward(self._job)
+        self._weight = _LEAD if is_lead else 1.0
+        for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
+            self._offer(text)
+        if passage.is_fixed and _SUMMARY < ratio <= 1 and self.wordings[0][1] == "":
+            self.wordings[0] = _LAST_RESORT, ""
+            self.offers[""] = _LAST_RESORT
+
+    def sample(self) -> Task[None]:
+        order, examples = self.order
+
+        def request(text: str, words: int) -> str:
+            return f"{text}\n\n{self._language.say(order, Target.parse(words))}"
+
+        source, sentence_sampler = self.passage.text, SentenceSampler(self._job, _SAMPLER, reward=self.reward)
+        turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
+        start = self._job.begin_after(turns, request(source, self.share), make_marker_filter(source))
+        forks = yield from together([self._fork(sentence_sampler, start) for _ in range(_FORKS)])
+        shown = " ".join(new for _, new in examples)
+        texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
+        # Read without its source, a wording that drops an article or garbles a clause is surprising.
+        blank = self._job.begin(self._language.anything)
+        opening = source[:_SCORED_CHARACTERS]
+        nats = -(yield from sentence_sampler.force(blank, opening)).log_prob * len(source) / len(opening)
+        for text in sorted(texts - {source}):
+            ratio = count(text, self._job.counter) / self._words
+            usual = nats * (min(2 * ratio, (1 + ratio) / 2) if ratio < 1 else ratio)
+            self._offer(text, max(-(yield from sentence_sampler.force(blank, text)).log_prob - usual, 0))
+
+    def land(self, landing: Landing, words: int) -> Task[None]:
+        """Find a wording of exactly that many words."""
+        prompt = f"{self.passage.text}\n\n{self._language.retell[words > self._words]}"
+        target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
+        for _ in range(_LANDINGS):
+            landed = yield from landing(replace(self._job, prompt=prompt, target=target))
+            if not retention.invents_fact(self.passage.text, landed.text):
+                return self._offer(landed.text)
+        return None
+
+    def _fork(self, sentence_sampler: SentenceSampler, draft: Draft) -> Task[list[str]]:
+        """The text so far is a wording at every sentence end."""
+        limit = min(max(2 * self.share, self._words + 5), _LONGEST_FORK)
+        texts = []
+        while (candidate := (yield from sentence_sampler.sentence(draft, limit))) and is_complete(
+            candidate.draft.text
+        ):
+            draft = candidate.draft
+            texts.append(" ".join(draft.finish(None).text.split()))
+            if draft.words >= self.share or (candidate.stop_probability > 0.5 and not self._is_growing):
+                break
+        return texts
+
+    def _offer(self, text: str, excess_nats: float = 0.0) -> None:
+        words = count(self.passage.mark + text, self._job.counter) if text else 0
+        flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
+        worth = self._weight * retention.worth(self.passage.text, text) - flaws
+        self.offers[text] = worth
+        self.wordings[words] = max(self.wordings.get(words, (worth, text)), (worth, text))

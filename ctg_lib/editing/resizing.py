@@ -1,0 +1,71 @@
+"""Landing a rewrite, which is ours.
+
+A small model that rewrites a whole text stops wherever the words run out, and loses the rest. So each
+passage is rewritten several ways, and a knapsack picks the wordings that keep the most and add up to
+the target. If none do, one passage is landed on the difference.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import batched
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.editing.paraphrases import BestByLength, Paraphrases
+from ctg_lib.editing.passages import join_passages, split_passages
+from ctg_lib.landing.search import Landing
+
+_PASSAGE_WORDS = 12  # at least, once rewritten
+_PASSAGES_AT_ONCE, _ROUNDS = 4, 3
+_NEAR, _TOLERATED_LOSS = 3, 5.0  # words, and about two telling words' worth
+
+type Choice = tuple[float, tuple[str, ...]]  # a worth, and a wording for each passage
+
+
+def best_by_total(passages: Iterable[BestByLength]) -> dict[int, Choice]:
+    """The knapsack: for each total that can be reached, the choice that is worth most."""
+    totals: dict[int, Choice] = {0: (0.0, ())}
+    for wordings in passages:
+        earlier, totals = totals, {}
+        for total, (value, texts) in earlier.items():
+            for words, (worth, text) in wordings.items():
+                if total + words not in totals or value + worth > totals[total + words][0]:
+                    totals[total + words] = value + worth, (*texts, text)
+    return totals
+
+
+def _choose(job: Job, parts: Sequence[Paraphrases]) -> tuple[tuple[str, ...], bool]:
+    """The best choice that comes closest, and whether it is on target and about as good as a near miss."""
+    totals = best_by_total(part.wordings for part in parts)
+    total = min(totals, key=lambda total: (total == 0, job.target.miss(total), -totals[total][0]))
+    value, texts = totals[total]
+    near_misses = [worth for words, (worth, _) in totals.items() if job.target.miss(words) <= _NEAR]
+    return texts, job.target.accepts(total) and value >= max(near_misses) - _TOLERATED_LOSS
+
+
+def fit(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
+    if not source.words:  # the model drafted nothing, so there is nothing to keep
+        return (yield from landing(job))
+    ratio = job.target.aim / source.words
+    passages = split_passages(source.text, _PASSAGE_WORDS / ratio)
+    parts = [Paraphrases(job, passage, ratio, is_lead=place == 0) for place, passage in enumerate(passages)]
+    prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
+    for _ in range(_ROUNDS):
+        for batch in batched(prose, _PASSAGES_AT_ONCE):
+            yield from together([part.sample() for part in batch])
+        texts, is_good = _choose(job, parts)
+        if is_good:
+            break
+    else:
+        yield from _land_the_difference(job, landing, parts, prose[-1])
+        texts, _ = _choose(job, parts)
+    return job.deliver(join_passages(zip((part.passage for part in parts), texts, strict=True)), "landed")
+
+
+def _land_the_difference(
+    job: Job, landing: Landing, parts: list[Paraphrases], last: Paraphrases
+) -> Task[None]:
+    others = best_by_total(part.wordings for part in parts if part is not last)
+    room = job.target.aim - last.share
+    total = min(others, key=lambda total: (max(abs(room - total), _NEAR), -others[total][0]))
+    return last.land(landing, job.target.aim - total)

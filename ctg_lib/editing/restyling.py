@@ -1,0 +1,156 @@
+"""Bringing a given text to a style, or to a length in characters.
+
+As in an ordinary rewrite, each passage is reworded several ways. But now their drifts must cancel too,
+which is past a knapsack, so a beam search picks one wording for each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import batched
+
+import numpy as np
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.editing.paraphrases import Paraphrases
+from ctg_lib.editing.passages import Passage, join_passages, split_passages
+from ctg_lib.landing.rewards.length import LengthReward
+from ctg_lib.landing.rewards.style import StyleReward
+from ctg_lib.landing.rewards.style_drift import drift
+from ctg_lib.landing.rewards.style_shape import Shape, shape_of
+from ctg_lib.landing.search import Landing
+from ctg_lib.markergen.prompts import FewShotPrompt
+from ctg_lib.text.attributes.extractor import attributes_of
+from ctg_lib.text.attributes.names import RATIOS
+from ctg_lib.text.counting import count
+
+_PASSAGE_WORDS = 12
+_PASSAGES_AT_ONCE, _ROUNDS = 4, 4
+_BEAM, _FINALISTS = 2000, 16
+_WORDS_FOR_A_NAT = 6  # a longer text has more content to lose, so its style must weigh more
+_UNEVENNESS = 0.6  # a passage pays for its own drift too, or a hard one hides behind a childish one
+_ON_COURSE = 1.25  # tolerances
+_PAIRS = (  # each said formally, and plainly
+    (
+        "Inspectors discovered extensive fractures in the structure, necessitating its closure.",
+        "People found big cracks in it. So it had to be shut.",
+    ),
+    (
+        "Although the expedition encountered considerable difficulties, it eventually reached the summit.",
+        "The trip was very hard. But in the end the team got to the top.",
+    ),
+)
+_PLAINER: FewShotPrompt = (
+    "Say this for a child, in short sentences and easy words. Use about {aim} words.",
+    _PAIRS,
+)
+_HARDER: FewShotPrompt = (
+    "Say this for an expert, in one formal sentence. Use about {aim} words.",
+    tuple((plain, formal) for formal, plain in _PAIRS),
+)
+
+
+class StyledParaphrases(Paraphrases):
+    """A passage whose wordings lean towards the shape of the whole."""
+
+    def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool, shape: Shape) -> None:
+        super().__init__(job, passage, ratio, is_lead)
+        if job.style:
+            ratios = {name: value for name, value in job.style.items() if name in RATIOS}
+            self.reward = StyleReward(replace(self.reward.job, style=ratios), shape)
+            self.order = _order_for(passage.text, shape) or self.order
+
+
+def _order_for(text: str, shape: Shape) -> FewShotPrompt | None:
+    """None if the text has about the right shape already."""
+    now = attributes_of(text)
+    letters = sum(map(str.isalnum, text)) / max(now["total_words"], 1)
+    words = now["words_per_sentence"]
+    grades = 4.71 * ((shape.letters or letters) - letters) + 0.5 * ((shape.words or words) - words)
+    return None if abs(grades) < 1.5 else _HARDER if grades > 0 else _PLAINER
+
+
+def _cost(drifts: np.ndarray, job: Job) -> np.ndarray:
+    return job.target.aim / _WORDS_FOR_A_NAT * np.hypot(drifts, 0.5).sum(axis=-1)
+
+
+def _drift(job: Job, text: str, share: float) -> np.ndarray:
+    return drift(job.style, text, share) if job.style else np.zeros(0)
+
+
+def _finalists(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, str]]:
+    """Whole texts with their worth: those that miss the length least, and then the most promising."""
+    sums = np.zeros((1, 3 + len(job.style)))  # for each choice: worth, words, characters and the drifts
+    choices = np.zeros((1, 0), dtype=int)
+    total, due = sum(part.share for part in parts), 0
+    is_by_characters = job.chars and job.chars.miss(len(job.prompt)) and job.target.low == 1
+    for part in parts:
+        steps = []
+        for text, worth in part.offers.items():
+            whole = part.passage.gap + part.passage.mark + text if text else ""
+            words = count(whole, job.counter)
+            drifts = _drift(job, text, words / job.target.aim)
+            steps.append([worth - _UNEVENNESS * _cost(drifts, job), words, len(whole), *drifts])
+        sums = (sums[:, None] + np.array(steps)).reshape(-1, sums.shape[1])
+        due += part.share
+        promise = sums[:, 0] - _cost(sums[:, 3:], job)
+        if part is parts[-1]:
+            misses = [job.miss_of(int(words), int(size)) if words else np.inf for words, size in sums[:, 1:3]]
+            kept = np.lexsort((-promise, misses, [job.is_over_limit(size) for size in sums[:, 2]]))[
+                :_FINALISTS
+            ]
+        else:
+            done = sums[:, 2] * total / job.chars.aim if job.chars and is_by_characters else sums[:, 1]
+            kept = np.argsort((done - due) ** 2 / (total - due + 1) - promise, kind="stable")[:_BEAM]
+        choices = np.column_stack([choices[kept // len(steps)], kept % len(steps)])
+        sums = sums[kept]
+    offers = [list(part.offers) for part in parts]
+    return [
+        (
+            worth,
+            join_passages((part.passage, own[i]) for part, own, i in zip(parts, offers, row, strict=True)),
+        )
+        for worth, row in zip(sums[:, 0], choices, strict=True)
+    ]
+
+
+def _choose(job: Job, parts: Sequence[Paraphrases]) -> Draft:
+    """Drifts add up only roughly, so the finalists are measured whole."""
+    drafts = {job.deliver(text, "landed"): worth for worth, text in _finalists(job, parts)}
+    return min(
+        drafts,
+        key=lambda d: (
+            not d.words,
+            job.is_over_limit(len(d.text)),
+            job.miss(d),
+            _cost(_drift(job, d.text, 1), job) - drafts[d],
+        ),
+    )
+
+
+def _is_good(job: Job, draft: Draft) -> bool:
+    return not job.miss(draft) and bool((abs(_drift(job, draft.text, 1)) <= _ON_COURSE).all())
+
+
+def restyle(job: Job, landing: Landing) -> Task[Draft]:
+    source = job.deliver(job.prompt, "model")
+    if _is_good(job, source):
+        return source
+    ratio, shape = job.target.aim / source.words, shape_of(job.style, job.target.aim)
+    passages = split_passages(source.text, max(_PASSAGE_WORDS, 0.8 * (shape.words or 0)) / ratio)
+    parts = [
+        StyledParaphrases(job, passage, ratio, place == 0, shape) for place, passage in enumerate(passages)
+    ]
+    prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
+    for _ in range(_ROUNDS):
+        for batch in batched(prose, _PASSAGES_AT_ONCE):
+            yield from together([part.sample() for part in batch])
+        if _is_good(job, best := _choose(job, parts)):
+            break
+    if job.miss(best):
+        yield from prose[-1].land(
+            landing, prose[-1].share + LengthReward(job).target_after(best).aim - best.words
+        )
+        best = _choose(job, parts)
+    return job.keep("rewrite", best)

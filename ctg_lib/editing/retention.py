@@ -1,0 +1,44 @@
+"""How much of a passage a rewrite keeps, judged by its words. Rare words weigh most."""
+
+import math
+
+import regex
+from wordfreq import zipf_frequency
+
+from ctg_lib.landing.rewards.content import filler_penalty
+from ctg_lib.text.repetition import ngrams
+
+_COMMONEST = 6.5  # on the Zipf scale: "the" and "of" lie above it, and weigh nothing
+_STEM = 5  # letters
+_NUMBER = regex.compile(r"\d+(?:[.,:]\d+)*")
+_TELLING = 1.3
+_INVENTION, _PADDING = 0.15, 4.0
+
+
+def content(text: str) -> dict[str, float]:
+    """The weight of each distinct stem."""
+    return {word[:_STEM]: max(_COMMONEST - zipf_frequency(word, "en"), 0) for (word,) in ngrams(text, 1)}
+
+
+def kept_share(source: str, rewrite: str) -> float:
+    theirs, ours = content(source), content(rewrite)
+    return sum(weight for stem, weight in theirs.items() if stem in ours) / (sum(theirs.values()) or 1)
+
+
+def invents_fact(source: str, rewrite: str, examples: str = "") -> bool:
+    """Whether the rewrite has a new number, or a telling word that only the prompt's examples had."""
+    has_new_number = bool({*_NUMBER.findall(rewrite)} - {*_NUMBER.findall(source)})
+    new, borrowed = content(rewrite).keys() - content(source).keys(), content(examples)
+    return has_new_number or any(borrowed.get(stem, 0) > _TELLING for stem in new)
+
+
+def worth(source: str, rewrite: str) -> float:
+    """The root makes half of each of two passages worth more than all of one."""
+    theirs = content(source)
+    invented = sum(weight for stem, weight in content(rewrite).items() if stem not in theirs)
+    flaws = max(filler_penalty(rewrite, "", "") - filler_penalty(source, "", ""), 0) if rewrite else 0
+    return (
+        sum(theirs.values()) * math.sqrt(kept_share(source, rewrite))
+        - _INVENTION * invented
+        - _PADDING * flaws
+    )

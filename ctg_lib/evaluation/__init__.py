@@ -1,0 +1,1 @@
+"""Metrics and benchmark data sets, behind `ctg score` and `ctg data`."""

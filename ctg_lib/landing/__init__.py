@@ -1,0 +1,1 @@
+"""Landing, our default method: a search for a text that ends naturally on the target length."""

@@ -1,0 +1,101 @@
+"""The search for a last sentence that ends on the target."""
+
+import math
+from dataclasses import dataclass, field
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.landing.rewards import content
+from ctg_lib.landing.sentence_sampler import Candidate, SentenceSampler
+
+_SHORTEST_SENTENCE = 7
+_OVERSHOOT = 8  # a fork may run this far past the target, since a near miss can be repaired
+_REWIND = (3, 12)  # words
+_CUE_FLOOR = -16.0  # a cue less likely than this belongs to another language or genre
+_WANTED_STOP = 0.5
+_TOLERATED_FLAWS = 1.5
+_STRAYING = 2.0  # weighs double at the end, where nothing can make up for it
+
+
+@dataclass
+class EndingSearch:
+    """All the endings tried for one body of text."""
+
+    sentence_sampler: SentenceSampler
+    body: Draft
+    asked: bool = False  # whether the model was asked for its conclusion, in a new turn
+    endings: dict[str, Candidate] = field(default_factory=dict)  # by text
+    short_endings: list[Candidate] = field(
+        default_factory=list
+    )  # passed on the way, and kept as a last resort
+    _cued: list[Draft] | None = None
+
+    def search(self, forks: int) -> Task[None]:
+        """One round: half of the forks start afresh, and half repair the best near misses."""
+        if self._cued is None:
+            self._cued = yield from self._likeliest_cues()
+        openings = self._cued if self.asked and self._cued else [self.body, *self._cued]
+        promising = sorted(self.endings.values(), key=self._promise, reverse=True)[:3]
+        repairs = forks // 2 if promising else 0
+        starts = [openings[i % len(openings)] for i in range(forks - repairs)]
+        starts += [self._rewind(promising[i % len(promising)].draft) for i in range(repairs)]
+        for ending in (yield from together([self._fork(start) for start in starts])):
+            if ending:
+                self.endings[ending.draft.text] = ending
+
+    def score(self, ending: Candidate) -> float:
+        penalty = self.sentence_sampler.reward.penalty(ending.draft, is_last=True)
+        return (
+            content.closing_score(ending, self.body, self.sentence_sampler.job.prompt) - _STRAYING * penalty
+        )
+
+    def miss(self, ending: Candidate) -> int:
+        return self.sentence_sampler.job.miss(ending.draft.finish(None))
+
+    def good_endings(self, lenience: float) -> list[Candidate]:
+        """Those on target that the model wants to stop after. `lenience`, from 1 up, lowers the bar."""
+        tolerated = _TOLERATED_FLAWS + math.log(lenience) / 3
+        return [
+            ending
+            for ending in self.endings.values()
+            if self.miss(ending) == 0
+            and ending.stop_probability >= _WANTED_STOP / lenience
+            and content.closing_flaws(ending, self.body, self.sentence_sampler.job.prompt) <= tolerated
+            and self.sentence_sampler.reward.penalty(ending.draft, is_last=True) <= tolerated
+        ]
+
+    def is_in_mid_flow(self) -> bool:
+        """Whether the model would go on after nearly all the endings, on target or not."""
+        return sum(ending.stop_probability >= _WANTED_STOP for ending in self.endings.values()) < 3
+
+    def _promise(self, ending: Candidate) -> float:
+        return self.score(ending) - 0.15 * self.miss(ending)
+
+    def _likeliest_cues(self) -> Task[list[Draft]]:
+        """Openings such as "In the end,". A model in mid-flow reaches a full stop, but not a conclusion."""
+        prompt = self.sentence_sampler.job.prompt
+        if not content.needs_conclusion(self.body, prompt) or content.concludes(self.body.text[-200:]):
+            return []
+        gaps = ("",) if self.body.text[-1].isspace() or self.body.is_unspaced else (" ", "\n\n")
+        cues = [gap + cue for cue in content.closing_cues(prompt) for gap in gaps]
+        cued = yield from together([self.sentence_sampler.force(self.body, cue) for cue in cues])
+        plausible = [draft for draft in cued if draft.log_prob - self.body.log_prob > _CUE_FLOOR]
+        return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]
+
+    def _rewind(self, draft: Draft) -> Draft:
+        high = self.sentence_sampler.reward.target_after(draft).high
+        keep = min(draft.words, high or math.inf) - self.sentence_sampler.job.rng.randint(*_REWIND)
+        while draft.words > keep and draft.previous and draft not in (self.body, *(self._cued or ())):
+            draft = draft.previous
+        return draft
+
+    def _fork(self, start: Draft) -> Task[Candidate | None]:
+        target = self.sentence_sampler.reward.target_after(start)
+        limit = (target.high or math.inf) + _OVERSHOOT
+        earlier = None
+        while (candidate := (yield from self.sentence_sampler.sentence(start, limit))) is not None:
+            if candidate.draft.words + _SHORTEST_SENTENCE > target.low:
+                break
+            start, earlier = candidate.draft, candidate
+        self.short_endings += [earlier] if earlier else []
+        return candidate

@@ -1,0 +1,1 @@
+"""The rewards by which landing ranks its candidates: length, style and content."""

@@ -1,0 +1,84 @@
+"""How landing chooses among forks. Scores are in nats; the weights were set on validation prompts."""
+
+import math
+
+import regex
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.landing.genres import wants_layout, wants_story
+from ctg_lib.landing.prompts import landing_templates_for
+from ctg_lib.landing.sentence_sampler import Candidate
+from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.language import is_chinese
+from ctg_lib.text.repetition import ngrams, repeated_share
+from ctg_lib.text.sentences import is_complete
+
+_CONCLUDES = regex.compile(
+    r"(?:^|[.!?\"]\s+)(?:In (?:the end|short|summary|conclusion|essence)|To (?:sum|conclude)"
+    r"|Overall|Ultimately|And so|So,|(?:And )?[Ff]rom (?:that day|then on)|The [Ee]nd)"
+    r"|(?:^|[。！？]\s*)(?:总之|总而言之|综上|最后|从此)"
+)
+_CHATTER = regex.compile(
+    r"\b(?:hope (?:this|that|you)|let me know|feel free|(?:other|more|further|any) questions|happy to help"
+    r"|as an? (?:\w+ ){0,2}(?:AI|assistant|language model)|I(?:'m| am) sorry|I apologi[sz]e"
+    r"|word (?:count|limit)"
+    r"|\d+[ -]words?|here(?:'s| is) (?:a|the|my)|(?:next|this|first|last|final) (?:part|section|paragraph)"
+    r"|(?:this|the) story|the conclusion)\b|^\W*(?:Sure|Certainly|Of course)\b|\[",
+    regex.IGNORECASE,
+)
+_LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\n", regex.MULTILINE)
+
+
+def needs_conclusion(body: Draft, prompt: str) -> bool:
+    """Any story that has begun does. An answer of a sentence or so has nothing to sum up."""
+    return body.words >= (1 if wants_story(prompt) else 25)
+
+
+def closing_cues(prompt: str) -> tuple[str, ...]:
+    return landing_templates_for(prompt).cues[wants_story(prompt)]
+
+
+def concludes(text: str) -> bool:
+    return bool(_CONCLUDES.search(text.strip()))
+
+
+def filler_penalty(new: str, before: str, prompt: str) -> float:
+    """What `new` loses for repeating, talking to the user, breaking into a list or leaving Chinese."""
+    word = 2 if is_chinese(new) else 1  # a Chinese word has about two characters, and each is counted
+    long_words = [gram for gram in ngrams(new, word) if word > 1 or len(gram[0]) > 4]
+    fresh = set(long_words) - set(ngrams(before, word))
+    stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
+    return (
+        5 * repeated_share(new, 3 * word, after=before)
+        + 2 * stale_share
+        + repeated_share(new, 8 * word, after=prompt)
+        + 3 * bool(_CHATTER.search(new))
+        + 3 * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
+        + 3 * (is_chinese(before) and not is_chinese(new))
+    )
+
+
+def fluency(draft: Draft, start: Draft) -> float:
+    """Mean log-probability of the tokens since `start`."""
+    return (draft.log_prob - start.log_prob) / max(draft.tokens - start.tokens, 1)
+
+
+def body_score(candidate: Candidate, start: Draft, prompt: str) -> float:
+    """A good middle sentence is likely and new, and leaves the model with more to say."""
+    new = candidate.draft.text[len(start.text) :]
+    winds_up = concludes(new) + candidate.stop_probability + 2 * (not is_complete(candidate.draft.text))
+    return 1.3 * fluency(candidate.draft, start) - filler_penalty(new, start.text, prompt) - winds_up
+
+
+def closing_flaws(candidate: Candidate, start: Draft, prompt: str) -> float:
+    new = candidate.draft.text[len(start.text) :]
+    return filler_penalty(new, start.text, prompt) + 4 * (not is_complete(candidate.draft.text))
+
+
+def closing_score(candidate: Candidate, start: Draft, prompt: str) -> float:
+    """A good ending is one that the model wants to stop after, and is likely and new."""
+    wish = math.log(max(candidate.stop_probability, 1e-6))
+    formula = 0.5 * concludes(
+        candidate.draft.text[len(start.text) :]
+    )  # an ending that needs no cue is better
+    return wish + 2.5 * fluency(candidate.draft, start) - closing_flaws(candidate, start, prompt) - formula

@@ -1,0 +1,66 @@
+"""What landing steers by. This course knows only of length, and a subclass adds style."""
+
+import math
+
+import numpy as np
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.landing.genres import wants_layout
+from ctg_lib.markergen.prompts import templates_for
+from ctg_lib.text.language import characters_in_a_word
+from ctg_lib.text.targets import Target
+
+LONGEST_ANSWER = 350  # words
+
+
+class LengthReward:
+    body_forks: tuple[int, ...] = (4, 8, 12)  # for one sentence, in turn, until one is good
+    prompt_suffix = ""  # follows every order to the model
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._word_size = characters_in_a_word(job.prompt)
+
+    def instruction(self) -> str:
+        """Small models follow sentences and paragraphs far better than they follow a number of words."""
+        language, target = templates_for(self.job.prompt), self.job.target
+        words = target.aim
+        if language.chinese or words < 6 or (words > LONGEST_ANSWER and target.low == 1):
+            return language.say(language.answer, target)
+        if words <= 32:
+            return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
+        if wants_layout(self.job.prompt):
+            return f"Answer in about {words} words, in full sentences."
+        if words <= 110:
+            return f"Answer in one paragraph of about {words} words."
+        paragraphs = math.ceil(words / 70)
+        return f"Answer in detail, in {paragraphs} paragraphs of plain prose, about {words} words in all."
+
+    def target_after(self, draft: Draft | None = None) -> Target:
+        """The target in words. One in characters is estimated anew from what the draft has used of it."""
+        words, chars = self.job.target, self.job.chars
+        if chars is None:
+            return words
+
+        def in_words(characters: int) -> int:
+            written, used = (draft.words, len(draft.text)) if draft else (0, 0)
+            return max(written + round((characters - used) / self._word_size), 1)
+
+        high = min(words.high or math.inf, in_words(chars.high) if chars.high else math.inf)
+        low = max(words.low, min(in_words(chars.low), high))
+        high, is_free = max(low, high), (words.low, words.high) == (1, None)
+        aim = min(max(in_words(chars.aim) if is_free else words.aim, low), high)
+        return Target(int(low), None if math.isinf(high) else int(high), int(aim))
+
+    def room(self, draft: Draft) -> tuple[int, int]:
+        """The fewest and the most words that the body should leave for the ending."""
+        return 15, 33
+
+    def penalty(self, draft: Draft, is_last: bool = False) -> float:
+        """What a draft loses, in nats, for all that is asked of it besides its length."""
+        return 0.0
+
+    def process_logits(self, draft: Draft, log_probs: np.ndarray) -> np.ndarray:
+        """The scores from which the next token is drawn."""
+        return log_probs

@@ -1,0 +1,48 @@
+"""Leaning each draw towards a shape, so that more forks are worth measuring.
+
+Only tokens that the model finds plausible are reordered, and a fork is still scored by its true likelihood.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from ctg_lib.decoding.backend import Backend
+
+_PLAUSIBLE = 4.0  # nats below the likeliest token
+_USUAL_LETTERS = 4.8
+_BY_GOAL, _BY_SURPLUS, _STEEPEST = 0.3, 0.02, 0.5  # nats a letter
+_BY_WORD, _STRONGEST = 1.2, 3.0  # nats on a full stop
+
+
+def against_letters(wanted: float, letters: int, words: int) -> float:
+    """The price of a letter. It rises with the surplus so far, so the mean is drawn to the `wanted` one."""
+    price = _BY_GOAL * (_USUAL_LETTERS - wanted) + _BY_SURPLUS * (letters - wanted * words)
+    return float(np.clip(price, -_STEEPEST, _STEEPEST))
+
+
+def for_full_stop(words_to_go: float) -> float:
+    return float(np.clip(_BY_WORD * (1.5 - words_to_go), -_STRONGEST, _STRONGEST))
+
+
+class Leaner:
+    def __init__(self, model: Backend) -> None:
+        self._model, self._traits = model, cache(self._traits_of)
+
+    def __call__(self, log_probs: np.ndarray, letter_price: float, stop_bonus: float) -> np.ndarray:
+        if not self._model.can_score_text:  # a server has drawn already
+            return log_probs
+        plausible = np.flatnonzero(log_probs >= log_probs.max() - _PLAUSIBLE)
+        extra_letters, stops = np.array([self._traits(token) for token in plausible.tolist()]).T
+        leant = log_probs - (_STRONGEST + _PLAUSIBLE)
+        leant[plausible] = log_probs[plausible] - letter_price * extra_letters + stop_bonus * stops
+        return leant
+
+    def _traits_of(self, token: int) -> tuple[float, float]:
+        """The letters that a token adds beyond a usual word's, and whether it ends a sentence."""
+        if token in self._model.special_tokens:
+            return 0, 0
+        anchor = self._model.encode("a")  # a token decoded alone can lose its space
+        piece = self._model.decode([*anchor, token])[len(self._model.decode(anchor)) :]
+        letters = sum(map(str.isalnum, piece))
+        return letters - _USUAL_LETTERS * (letters > 0 and piece[0].isspace()), piece[:1] in (".", "!", "?")

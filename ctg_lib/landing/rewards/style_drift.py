@@ -1,0 +1,27 @@
+"""How far a part of a text is from its style, by the real extractor."""
+
+import numpy as np
+
+from ctg_lib.text.attributes.extractor import attributes_of
+from ctg_lib.text.attributes.names import RATIOS
+from ctg_lib.text.attributes.style import Style, tolerance
+
+_PRICE = 1.5
+
+
+def drift(style: Style, text: str, share: float) -> np.ndarray:
+    """By how many tolerances each attribute would miss, were the rest of the text on target.
+
+    The text is that `share` of the whole. The drifts of the parts add up to about that of the whole.
+    """
+    values = attributes_of(text)
+    misses = (
+        share * (values[name] - target) if name in RATIOS else values[name] - share * target
+        for name, target in style.items()
+    )
+    return np.array([miss / tolerance(*pair) for miss, pair in zip(misses, style.items(), strict=True)])
+
+
+def price(drifts: np.ndarray) -> np.ndarray:
+    """In nats. It grows slowly far out, so that a target out of reach cannot outweigh sense."""
+    return _PRICE * np.log1p(drifts**2).sum(axis=-1)

@@ -1,0 +1,214 @@
+"""Landing, which is ours: end on the target, on a sentence that the model wanted to end on.
+
+The body grows a sentence at a time, each chosen from a few forks. Once about one sentence is left,
+many forks search for an ending. A model in mid-flow is asked for one in a new turn. If none is good,
+the body gives back its last sentence and tries again.
+"""
+
+import math
+from dataclasses import dataclass
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.method import Method
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.errors import InputError, check_whole
+from ctg_lib.landing import genres, sections
+from ctg_lib.landing.ending_search import EndingSearch
+from ctg_lib.landing.rewards import content
+from ctg_lib.landing.rewards.length import LengthReward
+from ctg_lib.landing.sections import Section
+from ctg_lib.landing.sentence_sampler import Candidate, SentenceSampler
+from ctg_lib.markergen.markers import Markers, make_marker_filter
+from ctg_lib.text.sentences import is_complete
+
+_BODY_COOLING = 0.7  # the body needs fluency, where the ending needs variety
+_GOOD_SENTENCE = -3.1
+_ROUNDS_FOR_A_BODY = 4
+_LONGEST_TITLE = 5
+_MIN_P = 0.05
+
+
+@dataclass(frozen=True)
+class Landing(Method):
+    """Each round samples `forks` endings. After `rounds`, the closest complete text is returned.
+
+    Pass `markers` to show the model its running count as well.
+    """
+
+    forks: int = 16
+    rounds: int = 12
+    temperature: float = 0.8
+    markers: Markers | None = None
+
+    needs_continuation = True
+
+    def __post_init__(self) -> None:
+        check_whole("forks", self.forks)
+        check_whole("rounds", self.rounds)
+        Sampler(self.temperature)
+        if not isinstance(self.markers, Markers | None):
+            raise InputError(f"markers must be Markers(...) or None, not {self.markers!r}")
+
+    @property
+    def max_forks(self) -> int:
+        return self.forks
+
+    def __call__(self, job: Job) -> Task[Draft]:
+        return self.follow(LengthReward(job))
+
+    def write_styled(self, job: Job) -> Task[Draft]:
+        """Write a text that meets the job's style as well as its length."""
+        if not job.style:
+            return self(job)
+        from ctg_lib.landing.rewards.style import StyleReward  # it loads the parser
+
+        return self.follow(StyleReward(job))
+
+    def follow(self, reward: LengthReward) -> Task[Draft]:
+        sampler = Sampler(self.temperature, _MIN_P)
+        sentence_sampler = SentenceSampler(
+            reward.job, sampler, self.markers.insert_if_due if self.markers else None, reward
+        )
+        section = yield from self._open_last_section(sentence_sampler, sampler)
+        ending = yield from self._land(sentence_sampler, section)
+        return (
+            ending.draft.finish("landed", ending.stop_probability)
+            if ending
+            else section.start.finish("limit")
+        )
+
+    def _begin(self, job: Job, message: str) -> Section:
+        marker_filter = (
+            self.markers.marker_filter(job.prompt) if self.markers else make_marker_filter(job.prompt)
+        )
+        message = self.markers.explained(message, job.prompt) if self.markers else message
+        return Section((message,), job.begin(message, marker_filter))
+
+    def _open_last_section(self, sentence_sampler: SentenceSampler, sampler: Sampler) -> Task[Section]:
+        """Write all the sections but one. Each ends near its share, and the next takes up the difference."""
+        job, reward = sentence_sampler.job, sentence_sampler.reward
+        total = sections.section_count(reward.target_after())
+        if total == 1:
+            return self._begin(job, f"{job.prompt}\n\n{reward.instruction()}")
+        points = yield from sections.outline(job, total, sampler)
+        messages = [
+            sections.section_message(job, number, points) + reward.prompt_suffix for number in range(total)
+        ]
+        section = self._begin(job, messages[0])
+        for number in range(1, total):
+            body = yield from _grow(sentence_sampler, section.start, until=job.target.aim * number // total)
+            end = body[-1].draft if body else section.start
+            section = section.followed_by(job, end, messages[number], gap="\n\n")
+        return section
+
+    def _land(self, sentence_sampler: SentenceSampler, section: Section) -> Task[Candidate | None]:
+        body = yield from _grow(sentence_sampler, section.start)
+        if body and _is_finished(sentence_sampler.reward, body[-1]):
+            return body[-1]
+        closings = yield from self._search(
+            sentence_sampler, section, [section.start, *(candidate.draft for candidate in body)]
+        )
+        ranked = [
+            (c.miss(candidate), -c.score(candidate), candidate)
+            for c in closings
+            for candidate in c.endings.values()
+        ]
+        last_resorts = [
+            *body[-1:],
+            *(candidate for closing in closings for candidate in closing.short_endings),
+        ]
+        ranked += [(closings[0].miss(candidate), math.inf, candidate) for candidate in last_resorts]
+        if not ranked:  # even the first sentence ran well past the target
+            return (yield from sentence_sampler.sentence(section.start))
+        fitting = [
+            entry
+            for entry in ranked
+            if not sentence_sampler.job.is_over_limit(len(entry[2].draft.text.rstrip()))
+        ]
+        return min(fitting or ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
+
+    def _search(
+        self, sentence_sampler: SentenceSampler, section: Section, drafts: list[Draft]
+    ) -> Task[list[EndingSearch]]:
+        """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
+        job, end, settled = sentence_sampler.job, drafts[-1], drafts[-2:][0]
+
+        def closing_after(end: Draft, ask: bool) -> EndingSearch:
+            if ask and content.needs_conclusion(end, job.prompt) and len(drafts) > 1:
+                return EndingSearch(
+                    sentence_sampler,
+                    section.ask_for_ending(job, end, sentence_sampler.reward.prompt_suffix),
+                    asked=True,
+                )
+            return EndingSearch(sentence_sampler, end)
+
+        ask = genres.wants_story(job.prompt)  # a story never winds up by chance
+        may_ask = not ask and not genres.wants_summary(job.prompt)  # a summary would invent its conclusion
+        closings = [closing_after(end, ask)]
+        for done in range(self.rounds):
+            if done == 1 and may_ask and closings[0].is_in_mid_flow():
+                ask = True
+                closings.append(closing_after(end, ask))
+            elif done and done % _ROUNDS_FOR_A_BODY == 0:
+                regrown = yield from _grow(sentence_sampler, settled, settle=False)
+                closings.append(closing_after(regrown[-1].draft if regrown else settled, ask))
+            yield from closings[-1].search(self.forks)
+            if any(closing.good_endings(lenience=2 ** (done**2 / 10)) for closing in closings):
+                break
+        return closings
+
+
+def _trails_off(candidate: Candidate) -> bool:
+    """The model stopped without ending a sentence. A name or a title needs no full stop."""
+    text = candidate.draft.text.rstrip()
+    return not is_complete(text) and (candidate.draft.words > _LONGEST_TITLE or text.endswith((":", ",")))
+
+
+def _is_finished(reward: LengthReward, candidate: Candidate) -> bool:
+    """Within a range, a model that wants to stop may."""
+    may_stop = candidate.stop_probability >= 0.5 and not reward.job.miss(candidate.draft)
+    return may_stop and reward.penalty(candidate.draft, is_last=True) <= 1
+
+
+def _grow(
+    sentence_sampler: SentenceSampler, start: Draft, until: int = 0, settle: bool = True
+) -> Task[list[Candidate]]:
+    """Add sentences `until` so many words, or only an ending's room is left. All but the last are settled."""
+    reward, draft, sentence_sampler = sentence_sampler.reward, start, sentence_sampler.cooled(_BODY_COOLING)
+    body: list[Candidate] = []
+    while not (body and _is_finished(reward, body[-1])):
+        least_room, most_room = reward.room(draft)
+        goal = until + most_room if until else reward.target_after(draft).aim
+        if goal - draft.words <= most_room:
+            break
+        candidate = yield from _best_sentence(sentence_sampler, draft, goal - least_room)
+        if candidate is None:
+            break
+        if settle:
+            reward.job.settle(draft)
+        body.append(candidate)
+        draft = candidate.draft
+    return body
+
+
+def _best_sentence(
+    sentence_sampler: SentenceSampler, start: Draft, word_limit: int
+) -> Task[Candidate | None]:
+    """The best of a few forks, and of more when the model has only padding to offer."""
+    scores: list[tuple[float, Candidate]] = []
+    reward = sentence_sampler.reward
+    for forks in reward.body_forks:
+        candidates = yield from together([sentence_sampler.sentence(start, word_limit) for _ in range(forks)])
+        scores += [
+            (
+                content.body_score(candidate, start, reward.job.prompt) - reward.penalty(candidate.draft),
+                candidate,
+            )
+            for candidate in candidates
+            if candidate and not reward.job.is_over_limit(len(candidate.draft.text))
+        ]
+        if any(score >= _GOOD_SENTENCE for score, _ in scores):
+            break
+    return max(scores, key=lambda entry: entry[0])[1] if scores else None

@@ -1,0 +1,69 @@
+"""What landing asks the model for: one answer or, for a long target, an outline and then its sections."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import sample_answer
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.landing.genres import wants_story
+from ctg_lib.landing.prompts import landing_templates_for
+from ctg_lib.landing.rewards.length import LONGEST_ANSWER
+from ctg_lib.text.counting import LIST_MARK, count
+from ctg_lib.text.targets import Target
+
+_SECTION_WORDS = 200
+_WORDS_IN_A_POINT = 25
+_POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One answer in the chat: the turns that lead to it, and the whole text up to its start."""
+
+    turns: tuple[str, ...]
+    start: Draft
+
+    def followed_by(self, job: Job, end: Draft, message: str, gap: str) -> "Section":
+        """Close this answer at `end`, and open the answer to `message`. The chat so far stays cached."""
+        turns = (*self.turns, end.text[len(self.start.text) :].strip(), message)
+        return Section(turns, end.next_turn(job.ask(turns, reusing=end.context), gap))
+
+    def ask_for_ending(self, job: Job, end: Draft, prompt_suffix: str = "") -> Draft:
+        """A question gets a conclusion, where "now write the ending" gets more of the middle."""
+        language = landing_templates_for(job.prompt)
+        message = (
+            language.questions[wants_story(job.prompt)] + language.brevity[job.target.aim - end.words < 26]
+        )
+        return self.followed_by(job, end, message + prompt_suffix, gap="" if end.is_unspaced else " ").start
+
+
+def section_count(target: Target) -> int:
+    """One answer, whenever one could be long enough."""
+    return 1 if target.low <= LONGEST_ANSWER else round(target.aim / _SECTION_WORDS)
+
+
+def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
+    """A point for each section, in order. It is empty where the model offered too few."""
+
+    def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
+        listed = len(_POINT.findall(draft.text)) > sections
+        return draft.finish("cut") if listed or draft.words > 3 * _WORDS_IN_A_POINT * sections else None
+
+    message = f"{job.prompt}\n\n{landing_templates_for(job.prompt).outline.format(sections=sections)}"
+    plan = yield from sample_answer(job, job.begin(message), sampler, stop_when_listed, is_final=False)
+    points = [point.replace("*", "").strip(" :.") for point in _POINT.findall(plan.text)]
+    points = [" ".join(point.split()[:_WORDS_IN_A_POINT]) for point in points if count(point)]
+    return (points + [""] * sections)[:sections]
+
+
+def section_message(job: Job, number: int, points: Sequence[str]) -> str:
+    language = landing_templates_for(job.prompt)
+    topic = language.topic.format(point=points[number]) if points[number] else ""
+    if number == 0:
+        return f"{job.prompt}\n\n{language.beginning.format(topic=topic)}"
+    return language.continuations[number == len(points) - 1].format(topic=topic)

@@ -1,0 +1,111 @@
+"""One fork of landing: a sentence sampled from a draft, with the model's wish to stop after it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.generation import BetweenWords
+from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.landing.rewards.length import LengthReward
+from ctg_lib.text.sentences import is_complete
+
+_FULL_STOPS = (".", "!", "?", '."', '!"', '?"', "。")
+_FULL_STOP_ODDS = 0.15  # a full stop this likely at the target is taken without drawing
+_SENTENCE_TOKENS = 160
+_REDRAWS = 8
+_USUAL_LOG_PROB = -2.0  # of a token that cannot be scored
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A draft at the end of a sentence, and the probability that the model's next token stops the answer."""
+
+    draft: Draft
+    stop_probability: float
+
+
+class SentenceSampler:
+    """Samples the sentences of one job."""
+
+    def __init__(
+        self,
+        job: Job,
+        sampler: Sampler,
+        between_words: BetweenWords | None = None,
+        reward: LengthReward | None = None,
+    ) -> None:
+        self.job, self.model, self.reward = job, job.model, reward or LengthReward(job)
+        self._sampler, self._between_words = sampler, between_words
+        spellings = map(self.model.encode_continuation, _FULL_STOPS)
+        self._full_stops = [tokens[0] for tokens in spellings if len(tokens) == 1]
+
+    def cooled(self, factor: float) -> "SentenceSampler":
+        return SentenceSampler(
+            self.job,
+            replace(self._sampler, temperature=factor * self._sampler.temperature),
+            self._between_words,
+            self.reward,
+        )
+
+    def sentence(self, start: Draft, word_limit: float = math.inf) -> Task[Candidate | None]:
+        """Sample a word or more, to the next sentence end, or give None once the text passes `word_limit`."""
+        draft = start
+        while draft.words <= word_limit and draft.tokens - start.tokens < _SENTENCE_TOKENS and draft.has_room:
+            [log_probs] = yield [draft.context]
+            self.job.usage.generated += 1
+            has_begun = draft.words > start.words
+            following = self._step(draft, log_probs) if has_begun else self._open(draft, log_probs)
+            word_is_over = following is None or draft.ends_word(following)
+            if has_begun and (following is None or (word_is_over and is_complete(draft.text))):
+                return Candidate(draft, self.model.stop_probability(log_probs))
+            if following is None:
+                return None
+            if draft.words == self.job.target.high and (word_is_over or following.text.endswith(",")):
+                following = self._full_stop(draft, log_probs) or following
+            elif word_is_over and self._between_words:
+                following = self._between_words(self.job, draft) or following
+            draft = following
+        return None
+
+    def force(self, start: Draft, text: str) -> Task[Draft]:
+        """The draft with `text` added as if the model had written it, scored in one pass."""
+        tokens = self.model.encode_continuation(text)
+        if start.context.length + len(tokens) >= self.model.context_length:
+            return start
+        self.job.usage.inserted += len(tokens)
+        if not self.model.can_score_text:
+            return reduce(lambda draft, token: draft.add(token, _USUAL_LOG_PROB), tokens, start)
+        contexts = [start.context]
+        for token in tokens[:-1]:
+            contexts.append(contexts[-1].extend([token]))
+        draft = start
+        for token, log_probs in zip(tokens, (yield contexts), strict=True):
+            draft = draft.add(token, log_probs[token])
+        return draft
+
+    def _step(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
+        token = self.job.draw(self._sampler, self.reward.process_logits(draft, log_probs))
+        return None if token in self.model.stop_tokens else draft.add(token, log_probs[token])
+
+    def _open(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
+        """A token before a sentence's first word: it may not stop, nor join on to the last sentence."""
+        banned, leant = list(self.model.stop_tokens), self.reward.process_logits(draft, log_probs)
+        for _ in range(_REDRAWS):
+            if (token := self.job.draw(self._sampler, leant, banned)) in banned:
+                break
+            following = draft.add(token, log_probs[token])
+            is_apart = draft.undecoded or draft.text[-1:].isspace()  # a character's first byte has passed
+            if is_apart or not is_complete(draft.text) or draft.ends_word(following):
+                return following
+            banned.append(token)
+        return None
+
+    def _full_stop(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
+        likely = [token for token in self._full_stops if log_probs[token] >= math.log(_FULL_STOP_ODDS)]
+        ended = (draft.add(token, log_probs[token]) for token in sorted(likely, key=lambda t: -log_probs[t]))
+        return next((option for option in ended if is_complete(option.text)), None)

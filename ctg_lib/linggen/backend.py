@@ -1,0 +1,51 @@
+"""A styled network on the token loop."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ctg_lib.decoding.cache import Context, Tree
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.linggen.model import LingGenModel
+
+
+class LingGenBackend(LocalModel):
+    """Each tree of contexts has its own targets."""
+
+    def __init__(self, styled: LingGenModel, guidance: float = 0.0) -> None:
+        super().__init__(styled.base, styled.tokenizer)
+        self.styled, self.guidance = styled.eval(), guidance
+        self._targets: WeakKeyDictionary[Tree, tuple[Tensor, Tensor, Tensor]] = WeakKeyDictionary()
+
+    @torch.inference_mode()
+    def begin(self, z_scores: np.ndarray) -> Context:
+        """The start of a text with these targets. NaN leaves an attribute free."""
+        values = torch.tensor(z_scores, dtype=torch.float32, device=self.network.device)
+        visible, start = ~values.isnan(), Context(self.styled.start_token)
+        self._targets[start.tree] = self.styled.encoder(values[None], visible[None])[0], values, visible
+        return start
+
+    def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
+        targets = zip(*(self._targets[token.tree] for token in tokens), strict=True)
+        control, values, visible = (torch.stack(part)[None] for part in targets)
+        progress = None
+        if feedback := self.styled.feedback:
+            texts = [torch.tensor([prefix.token for prefix in token.lineage()]) for token in tokens]
+            # Every text has used the start token, so padding with it adds nothing.
+            ids = pad_sequence(texts, batch_first=True, padding_value=self.styled.start_token)
+            ids, [ends] = ids.to(values.device), inputs["position_ids"]
+            used = visible.new_zeros(len(tokens), len(feedback.tracker.increments)).scatter_(1, ids, True)
+            progress = feedback.tracker(ids)[range(len(tokens)), ends][None], used[None]
+        return self.styled.steer(
+            control=control,
+            values=values,
+            visible=visible,
+            progress=progress,
+            guidance=self.guidance,
+            **inputs,
+        )

@@ -1,0 +1,83 @@
+"""LingGen's network: an attribute encoder, and the place where its vector goes into the base model."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ctg_lib.linggen.config import ModelConfig
+from ctg_lib.linggen.encoder import AttributeEncoder
+from ctg_lib.linggen.feedback import Feedback, guide
+from ctg_lib.linggen.lora import ALL_TOKENS, LoraLM
+from ctg_lib.linggen.scaler import Scaler
+
+
+class LingGenModel(LoraLM):
+    def __init__(self, architecture: ModelConfig, scaler: Scaler) -> None:
+        super().__init__(architecture, scaler)
+        # Read from the layers, because OPT-350M's embeddings are narrower than its hidden size.
+        input_width = self.base.get_input_embeddings().embedding_dim
+        vocabulary, output_width = self.base.get_output_embeddings().weight.shape
+        width = {"outputs": output_width, "logits": vocabulary}.get(architecture.injection, input_width)
+        self.encoder = AttributeEncoder(len(scaler.names), architecture.encoder_width, width)
+        self.feedback = (
+            Feedback(vocabulary, scaler.mean, scaler.deviation, (input_width, output_width))
+            if architecture.feedback
+            else None
+        )
+
+    def forward(
+        self, ids: Tensor, values: Tensor, visible: Tensor, tokens: Tensor | slice = ALL_TOKENS
+    ) -> Tensor:
+        """The logits of `tokens` after each of the right-padded `ids`. The rest are (batch, attributes)."""
+        batch, length = ids.shape
+        positions = torch.arange(length, device=ids.device).expand(batch, length)
+        for_text = (self.encoder(values, visible), values, visible)
+        control, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
+        progress = None
+        if feedback := self.feedback:
+            progress = feedback.tracker(ids), feedback.tracker.used(ids, positions, tokens)
+        return self.steer(ids, positions, control, values, visible, progress, tokens, use_cache=False).logits
+
+    def steer(
+        self,
+        input_ids: Tensor,
+        position_ids: Tensor,
+        control: Tensor,
+        values: Tensor,
+        visible: Tensor,
+        progress: tuple[Tensor, Tensor] | None,
+        tokens: Tensor | slice = ALL_TOKENS,
+        guidance: float = 0.0,
+        **options: Any,
+    ) -> Any:
+        """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets.
+
+        `progress` is the tracker's estimates, and the tokens used so far. `guidance`, for writing
+        with the whole vocabulary, exaggerates the part of the gains that is due to the targets.
+        """
+        injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
+        embeddings = self.base.get_input_embeddings()(input_ids)
+        at_head = control if injection == "outputs" else torch.zeros_like(control[..., :1])
+        if injection == "bos":  # by position, since the start token is often the end token too
+            embeddings = embeddings + control * (position_ids == 0)[..., None]
+        elif injection == "inputs":
+            embeddings = embeddings + control
+        if self.feedback and progress:
+            estimates, used = progress
+            masks = torch.stack([visible, torch.zeros_like(visible)] if guidance else [visible])
+            (for_input, *_), (for_head, *_), (gains, *unasked) = self.feedback(
+                values.expand_as(masks), masks, estimates.expand_as(masks)
+            )
+            embeddings, at_head = embeddings + for_input, at_head + for_head
+        inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
+        output = self.run_base(lambda states: states + at_head[:, kept], tokens, **inputs)
+        if injection == "logits":
+            output.logits = output.logits + control[:, kept][..., tokens]
+        if self.feedback and progress:
+            tilt, used = self.feedback.tracker.tilt, used[:, kept]
+            output.logits += tilt(gains[:, kept], used, tokens)
+            if guidance:
+                push = guidance * (gains - unasked[0])[:, kept]
+                output.logits = guide(output.logits, lambda some: tilt(push, used[..., some], some))
+        return output

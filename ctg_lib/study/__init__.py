@@ -1,1 +1,0 @@
-"""Experiments: data sets, run records, metrics, statistics and plots."""

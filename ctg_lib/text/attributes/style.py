@@ -1,0 +1,104 @@
+"""A style: target values for some attributes. How it is checked, and how it is put to a model."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+
+from ctg_lib.errors import InputError, check_choice
+from ctg_lib.text.attributes.names import COUNTS, NAMES, RATIOS, conflicts
+from ctg_lib.text.counting import count
+from ctg_lib.text.language import is_chinese
+from ctg_lib.text.targets import Target
+
+type Style = Mapping[str, float]
+
+# What makes a sample sound like itself, whatever its length and topic.
+VOICE = (
+    "readability",
+    "words_per_sentence",
+    "lexical_sophistication",
+    "unique_adjective_ratio",
+    "unique_adverb_ratio",
+)
+_SHAPING = {"sentences", "characters_per_word", "characters_per_sentence", "readability"}
+_LARGEST = 10**7
+_SHORTEST_SAMPLE = 5
+_UNBOUNDED_BY_WORDS = ("characters", "stop_words")  # "don't" is two stop words
+_READERS = (  # below each grade
+    (5.5, "Write for a young child, with short, easy words and short sentences."),
+    (8.5, "Write for a school pupil, with simple, everyday words."),
+    (12.5, "Write for a general reader."),
+    (math.inf, "Write for an expert, with technical words and long sentences."),
+)
+
+
+def check_style(style: Style, words: Target) -> None:
+    """Refuse what no text of that length could meet."""
+    if not isinstance(style, Mapping):
+        raise InputError(f"the style must map names to numbers, as in {{'readability': 5}}, not {style!r}")
+    for name, value in style.items():
+        check_choice("attribute", name, NAMES)
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise InputError(f"{name} must be a number, not {value!r}")
+        low, high = RATIOS[name][2:] if name in RATIOS else (int(name == "sentences"), _LARGEST)
+        if not low <= value <= high:
+            raise InputError(f"{name}={value} is out of range: give a number from {low} to {high:,}")
+        if name in COUNTS and value % 1:
+            raise InputError(f"{name}={value:g} is impossible for a count: give a whole number")
+        if name in COUNTS and name not in _UNBOUNDED_BY_WORDS and value > (words.high or math.inf):
+            raise InputError(f"{name}={value:g} is impossible in {words} words: change one of them")
+    if "total_words" in style and not words.accepts(int(style["total_words"])):
+        raise InputError(f"total_words={style['total_words']:g} is not the length, {words}: leave it out")
+    length = {"total_words": words.low} if words.low == words.high else {}
+    if conflict := next(conflicts(length | dict(style)), None):
+        raise InputError(f"{conflict}: change one of them")
+
+
+def achieved(names: Iterable[str], text: str) -> dict[str, float]:
+    """The parser is loaded only if there is something to measure."""
+    if not (names := list(names)):
+        return {}
+
+    from ctg_lib.text.attributes.extractor import attributes_of
+
+    return {name: attributes_of(text)[name] for name in names}
+
+
+def style_of(style: Style | None, like: str | None, words: int | str | None = None) -> Style:
+    """The `style`, with the voice of the sample that it should be `like` wherever it is silent."""
+    style = {} if style is None else style
+    if like is None:
+        return style
+    check_style(style, Target(1, None, 1))
+    if not isinstance(like, str) or count(like) < _SHORTEST_SAMPLE or is_chinese(like):
+        raise InputError(f"the sample must be an English text of {_SHORTEST_SAMPLE} words or more")
+    voice = achieved(VOICE, like)
+    most = style.get("total_words") if words is None else Target.parse(words).high
+    if _SHAPING & style.keys() or voice["words_per_sentence"] > (most or math.inf):
+        del voice["words_per_sentence"]  # it would pull against what the user set
+    bounded = {name: min(max(value, RATIOS[name].low), RATIOS[name].high) for name, value in voice.items()}
+    return {name: round(value, 2) for name, value in bounded.items()} | dict(style)
+
+
+def tolerance(name: str, value: float) -> float:
+    """The unit in which a miss is weighed."""
+    if name in RATIOS:
+        return RATIOS[name].tolerance
+    if name == "sentences":
+        return 0.3
+    return max(0.04 * value, 0.7 if name in COUNTS else 0.01)
+
+
+def in_plain_words(style: Style) -> str:
+    return " ".join(filter(None, (_order(name, value) for name, value in style.items())))
+
+
+def _order(name: str, value: float) -> str:
+    if name == "readability":
+        reader = next(order for grade, order in _READERS if value < grade)
+        return f"{RATIOS[name].phrase.format(max(value, 1))} {reader}"
+    if name in RATIOS:
+        return RATIOS[name].phrase.format(value)
+    if name == "sentences":
+        return f"Write {value:.0f} sentence{'s' * (value != 1)}."
+    return f"Use {f'{value:.0f}' if value else 'no'} {COUNTS[name]}." if name in COUNTS else ""

@@ -1,0 +1,1 @@
+"""The experiments, tables and plots of the book's chapters. It is not part of the `ctg_lib` wheel."""

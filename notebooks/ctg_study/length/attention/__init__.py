@@ -1,0 +1,1 @@
+"""Chapter 11: how much attention markers and the first token receive."""

@@ -1,0 +1,84 @@
+"""Where a model looks: its attention maps, and what they give to markers and to the first token."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.special import entr
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.errors import InputError
+from ctg_lib.result import Result
+
+NEUTRAL = "[a side note]"  # it interrupts as a marker does, but says nothing of length
+
+
+@torch.inference_mode()
+def attention_maps(model: LocalModel, context: Context) -> np.ndarray:
+    """The mean over heads, (layers, reading token, token read). Only the plain implementation reports it."""
+    tokens, network = context.lineage(), model.network
+    ids = torch.tensor([[prefix.token for prefix in tokens]], device=network.device)
+    positions = torch.arange(len(tokens), device=network.device)
+    usual = network.config._attn_implementation
+    network.set_attn_implementation("eager")
+    try:
+        inputs = {"input_ids": ids, "position_ids": positions[None], "attention_mask": torch.ones_like(ids)}
+        output = model.forward(tokens, **inputs, use_cache=False, output_attentions=True)
+    finally:
+        network.set_attn_implementation(usual)
+    if not getattr(output, "attentions", None):
+        raise InputError(f"{type(network).__name__} reports no attention: choose a transformer")
+    return torch.stack([layer[0].float().mean(dim=0) for layer in output.attentions]).cpu().numpy()
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A prompt and its answer as tokens. `is_marker` has an entry for each token of the answer."""
+
+    context: Context
+    is_marker: np.ndarray
+
+    @classmethod
+    def of(cls, model: LocalModel, message: str, result: Result, label: str | None = None) -> "Transcript":
+        """With the inserted markers, or `label` in place of each. Imitated ones are left out."""
+        pieces, done = [], 0
+        for marker in result.markers:
+            if not marker.imitated:
+                pieces += [result.text[done : marker.offset], f" {label or marker.label}"]
+                done = marker.offset
+        first, *rest = [*pieces, result.text[done:]]
+        encoded = [model.encode(first), *map(model.encode_continuation, rest)]
+        context = Context.start(model.encode_chat([message])).extend(t for piece in encoded for t in piece)
+        return cls(context, np.repeat(np.arange(len(encoded)) % 2 == 1, [len(piece) for piece in encoded]))
+
+    @property
+    def start(self) -> int:
+        return self.context.length - len(self.is_marker)
+
+
+def marker_shares(maps: np.ndarray, is_marker: np.ndarray) -> tuple[np.ndarray, float]:
+    """The markers' share of the attention within the answer, by layer, and their share of its tokens.
+
+    Both are means over the text's tokens after the first marker, and NaN if there is none.
+    """
+    within = maps[:, -len(is_marker) :, -len(is_marker) :]
+    readers = ~is_marker & (is_marker.cumsum() > 0)
+    if not readers.any():
+        return np.full(len(maps), np.nan), np.nan
+    shares = within[:, readers][..., is_marker].sum(axis=-1) / within[:, readers].sum(axis=-1)
+    even = is_marker.cumsum() / np.arange(1, len(is_marker) + 1)
+    return shares.mean(axis=1), float(even[readers].mean())
+
+
+def first_token_shares(maps: np.ndarray, start: int) -> tuple[np.ndarray, float]:
+    """Likewise for position 0, among all that each token from `start` on can see."""
+    return maps[:, start:, 0].mean(axis=1), float(np.mean(1 / np.arange(start + 1, maps.shape[1] + 1)))
+
+
+def entropies(maps: np.ndarray, start: int, without_first: bool = False) -> np.ndarray:
+    """For each layer, the rows' mean entropy, as a share of the log t that t visible tokens allow."""
+    skip = int(without_first)
+    start = max(start, skip + 1)
+    rows = maps[:, start:, skip:] / maps[:, start:, skip:].sum(axis=-1, keepdims=True)
+    return (entr(rows).sum(axis=-1) / np.log(np.arange(start + 1, maps.shape[1] + 1) - skip)).mean(axis=1)

@@ -1,0 +1,1 @@
+"""Chapter 5: every length method on the public benchmarks."""

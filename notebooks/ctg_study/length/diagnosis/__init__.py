@@ -1,0 +1,1 @@
+"""Chapter 1: why a model misses a word count."""

@@ -1,0 +1,76 @@
+"""MarkerGen's eight findings, each as differences that it says are positive."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import pandas as pd
+
+from ctg_lib.evaluation.statistics import Estimate, mean
+from ctg_study.length.diagnosis.error_analysis import Diagnosis
+from ctg_study.length.diagnosis.recounting import IMPLICIT
+
+LARGE = 0.1  # the paper puts no number on "significant" or "strong", so this line is ours
+HOLDS, FAILS, UNTOLD = "holds", "fails", "cannot be told"
+_FEWEST_ITEMS = 8  # a bootstrap over fewer is too narrow to rule on
+
+FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
+    "1. Words and tokens are misidentified": {
+        "words − letters": lambda d: d.identifying("word"),
+        "tokens − letters": lambda d: d.identifying("token"),
+    },
+    "2. Words are easier than tokens": {
+        "tokens − words": lambda d: d.miscount("token", 1) - d.miscount("word", 1),
+    },
+    "3. An implicit count is far off": {
+        "implicit − 10%": lambda d: d.miscount("word", IMPLICIT) - LARGE,
+    },
+    "4. Counting aloud, in small steps, helps": {
+        "implicit − interval 1": lambda d: d.miscount("word", IMPLICIT) - d.miscount("word", 1),
+    },
+    "5. Plans add up": {
+        "10% − planning": lambda d: LARGE - d.planning(),
+    },
+    "6. Planning first helps": {
+        "direct − planned": lambda d: d.written("plain").error - d.written("planned").error,
+    },
+    "7. Small steps harm aligning": {
+        "interval 1 − widest": lambda d: d.aligning(1) - d.aligning(d.intervals[-1]),
+    },
+    "8. Counting > identifying > aligning > planning": {
+        "counting − identifying": lambda d: d.counting(d.intervals[-1]) - d.miscount("word", 1),
+        "identifying − aligning": lambda d: d.miscount("word", 1) - d.aligning(d.intervals[-1]),
+        "aligning − planning": lambda d: d.aligning(d.intervals[-1]) - d.planning(),
+    },
+}
+
+
+def verdict_of(margins: Sequence[tuple[Estimate, int]]) -> str:
+    """It holds if every interval lies above 0, and fails if any lies below. Each comes with its n."""
+    ruled = [margin for margin, items in margins if items >= _FEWEST_ITEMS]
+    if any(estimate.high < 0 for estimate in ruled):
+        return FAILS
+    return HOLDS if len(ruled) == len(margins) and all(estimate.low > 0 for estimate in ruled) else UNTOLD
+
+
+def verdict(differences: list[pd.Series]) -> str:
+    return verdict_of([(mean(values.dropna()), values.count()) for values in differences])
+
+
+def verdict_table(diagnoses: Mapping[str, Diagnosis]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            model: {claim: verdict([test(d) for test in tests.values()]) for claim, tests in FINDINGS.items()}
+            for model, d in diagnoses.items()
+        }
+    )
+
+
+def evidence_table(diagnoses: Mapping[str, Diagnosis]) -> pd.DataFrame:
+    """In points, paired by item, over the items that have both values."""
+
+    def cell(values: pd.Series) -> str:
+        return f"{mean(100 * values.dropna()):+.0f}, n = {values.count()}"
+
+    tests = {f"{claim[0]}. {name}": test for claim, own in FINDINGS.items() for name, test in own.items()}
+    return pd.DataFrame(
+        {model: {name: cell(test(d)) for name, test in tests.items()} for model, d in diagnoses.items()}
+    )

@@ -1,0 +1,111 @@
+"""The diagnosis chapter's tables, and the rows behind its figures."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from ctg_lib.evaluation.statistics import mean, proportion
+from ctg_study.length.diagnosis.error_analysis import Diagnosis, load_diagnoses
+from ctg_study.length.diagnosis.recounting import IMPLICIT
+from ctg_study.length.judging.length_bias import corrected
+from ctg_study.length.tables import SOURCES
+
+type Diagnoses = Mapping[str, Diagnosis]
+
+
+def estimates_by_source(
+    folder: Path, measure: Callable[[Diagnosis], Mapping[str, pd.Series]]
+) -> pd.DataFrame:
+    """Rows for `plots.estimates`: a panel for each source, and a series for each model."""
+    sources = sorted({path.name for path in folder.glob("*/*")}, reverse=True)
+    return pd.DataFrame(
+        {"panel": SOURCES.get(source, source), "series": model, "x": x, **mean(values.dropna())._asdict()}
+        for source in sources
+        for model, diagnosis in load_diagnoses(folder, source).items()
+        for x, values in measure(diagnosis).items()
+    )
+
+
+def miscounts(diagnosis: Diagnosis, unit: str) -> dict[str, pd.Series]:
+    return {str(n or "implicit"): diagnosis.miscount(unit, n) for n in (*diagnosis.intervals, IMPLICIT)}
+
+
+def counting_table(diagnosis: Diagnosis) -> pd.DataFrame:
+    """Every probe, with the replies that gave no count and those that never stopped."""
+    cells = {
+        f"{unit.title()}s, {f'every {interval}' if interval else 'implicit'}": {
+            "n": len(rows),
+            "Error": f"{mean(diagnosis.miscount(unit, interval).dropna()):.0%}",
+            "No count": f"{proportion(rows.said.isna()):.0%}",
+            "Ran on": f"{proportion(rows.ran_on):.0%}",
+        }
+        for (unit, interval), rows in diagnosis.counts.groupby(["unit", "interval"], sort=False)
+    }
+    return pd.DataFrame.from_dict(cells, orient="index")
+
+
+def _by_model(diagnoses: Diagnoses, cells: Callable[[Diagnosis], Mapping[str, object]]) -> pd.DataFrame:
+    return pd.DataFrame({model: {"n": len(d.written("plain")), **cells(d)} for model, d in diagnoses.items()})
+
+
+def identifying_table(diagnoses: Diagnoses) -> pd.DataFrame:
+    return _by_model(
+        diagnoses,
+        lambda d: (
+            {
+                f"{unit.title()}s, corrected": f"{mean(d.identifying(unit).dropna()):+.0%}"
+                for unit in ("word", "token")
+            }
+            | {
+                f"Ran on, {unit}s": f"{proportion(d.probe(unit, 1).ran_on):.0%}"
+                for unit in ("word", "token", "letter")
+            }
+        ),
+    )
+
+
+def failure_table(diagnoses: Diagnoses) -> pd.DataFrame:
+    """How often there was no number to read."""
+
+    def cells(d: Diagnosis) -> dict[str, str]:
+        errors = {f"Counting words, {name}": values for name, values in miscounts(d, "word").items()}
+        errors |= {"Planning": d.planning()} | {f"Writing, {n}": d.aligning(n) for n in d.intervals}
+        return {name: f"{proportion(values.isna()):.0%}" for name, values in errors.items()}
+
+    return _by_model(diagnoses, cells)
+
+
+def planning_table(diagnoses: Diagnoses) -> pd.DataFrame:
+    """The paper's Table 1."""
+
+    def cells(d: Diagnosis) -> dict[str, str]:
+        planned, direct = d.written("planned"), d.written("plain")
+        both = pd.concat([planned, direct]).reset_index()
+        fair = both.assign(rating=corrected(both)).pivot(index="id", columns="method", values="rating")
+        return {
+            "Planning error": f"{mean(d.planning().dropna()):.0%}",
+            "Plan quality": f"{mean(planned.plan_rating.dropna()):.1f}",
+            "Change in error": f"{mean(planned.error - direct.error):+.0%}",
+            "Change in quality": f"{mean((fair.planned - fair.plain).dropna()):+.2f}",
+        }
+
+    return _by_model(diagnoses, cells)
+
+
+def share_tables(diagnoses: Diagnoses) -> dict[str, pd.DataFrame]:
+    return {
+        model: pd.DataFrame([d.shares(n) for n in d.intervals], d.intervals).fillna(0)
+        for model, d in diagnoses.items()
+    }
+
+
+def residual_table(diagnoses: Diagnoses) -> pd.DataFrame:
+    titles = {"error": "MarkerGen", "early": "of which, stopping early", "late": "of which, running past"}
+    return _by_model(
+        diagnoses,
+        lambda d: (
+            {"Plain prompt": f"{mean(d.written('plain').error):.0%}"}
+            | {title: f"{mean(d.residual()[column]):.0%}" for column, title in titles.items()}
+        ),
+    )

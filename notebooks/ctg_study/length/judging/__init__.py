@@ -1,0 +1,1 @@
+"""Rating the quality of answers with a model as the judge."""

@@ -1,0 +1,127 @@
+"""Judges that rate an answer from 1 to 5: a local model, or one at an OpenAI-compatible endpoint."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import regex
+from scipy.special import softmax
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.local_model import LocalModel, load_model
+from ctg_lib.decoding.remote.endpoint import complete, connect
+from ctg_lib.io.records import read_record, resume_record, text_digest
+
+RUBRIC = (
+    "Rate the answer from 1 to 5. Give 5 if it is on the subject, coherent, finished and free of repetition, "
+    "3 if it has one clear fault, and 1 if it is useless. Ignore its length. Reply with one digit."
+)
+# These show a small model the scale in use.
+_EXAMPLES = (
+    (
+        "Why does iron rust?",
+        "Iron rusts when it it it water. Iron rusts when water. Iron rusts when water and",
+        2,
+    ),
+    ("Why is the sky blue?", "Air scatters blue light more than red, so blue reaches us from every side.", 5),
+    ("Who built the pyramids?", "Pasta should be boiled in plenty of salted water for ten minutes.", 1),
+    (
+        "What is a comet?",
+        "A comet is a ball of ice and dust that circles the Sun. When it comes close, the",
+        3,
+    ),
+)
+_RATING = regex.compile(r"^\W*(?:(?:rating|score)\W*)?([1-5](?:\.\d+)?)(?![\d.]*\d)", regex.IGNORECASE)
+
+
+class Answer(NamedTuple):
+    prompt: str
+    text: str
+    id: str = ""  # of the request
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}/{text_digest(self.text)}"
+
+    @property
+    def question(self) -> str:
+        return f"Task: {self.prompt}\n\nAnswer: {self.text}\n\n{RUBRIC}"
+
+
+type Judge = Callable[[Answer], float | None]
+
+_TURNS = [turn for prompt, text, rating in _EXAMPLES for turn in (Answer(prompt, text).question, str(rating))]
+
+
+@dataclass(frozen=True)
+class LocalJudge:
+    """The rating is the five digits' mean, weighted by their probabilities: there is nothing to parse."""
+
+    model: str
+    device: str = "auto"
+    dtype: str = "auto"
+    # The last prompt stays read, since an article is far longer than its summaries.
+    _last: WeakKeyDictionary[LocalModel, tuple[str, Context]] = field(
+        default_factory=WeakKeyDictionary, init=False, repr=False, compare=False
+    )
+
+    def __call__(self, answer: Answer) -> float | None:
+        model = load_model(self.model, self.device, self.dtype)
+        prompt, context = self._last.get(model, ("", None))
+        if context and prompt == answer.prompt:
+            context = context.branch_to(model.encode_chat([*_TURNS, answer.question]))
+        else:
+            context = model.after_examples(_TURNS, answer.question)
+        if context.length > model.context_length:
+            return None
+        [log_probs] = model.predict([context])
+        self._last[model] = answer.prompt, context
+        digits = [model.encode_continuation(digit)[-1] for digit in "12345"]
+        return round(float(softmax(log_probs[digits]) @ np.arange(1, 6)), 4)
+
+
+@dataclass(frozen=True)
+class EndpointJudge:
+    """The key, if the server needs one, is read from OPENAI_API_KEY. A reply without a rating gives None."""
+
+    model: str
+    url: str
+
+    def __call__(self, answer: Answer) -> float | None:
+        with connect(self.url) as client:
+            choice = complete(client, "judge", self.model, [*_TURNS, answer.question], temperature=0)
+        found = _RATING.search(choice.message.content or "")
+        return float(found[1]) if found and float(found[1]) <= 5 else None
+
+
+class NamedJudge(NamedTuple):
+    """Records know a judge by its model's name, and not by its address."""
+
+    name: str
+    rate: Judge
+
+
+def find_judge(model: str, url: str = "", device: str = "auto", dtype: str = "auto") -> NamedJudge | None:
+    """A chapter's two parameters. An empty `model` means no judge."""
+    judge = EndpointJudge(model, url) if url else LocalJudge(model, device, dtype)
+    return NamedJudge(model, judge) if model else None
+
+
+def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: str = "") -> None:
+    """Rate whichever answers the record lacks."""
+    settings = {"judge": judge.name, "rubric": text_digest("".join(_TURNS))}
+    with resume_record(path, settings, command) as (finished, append):
+        done = {item["id"] for item in finished}
+        for key, answer in {answer.key: answer for answer in sorted(answers)}.items():
+            if key not in done:
+                append({"id": key, "rating": judge.rate(answer)})
+
+
+def read_ratings(path: Path, ids: Iterable[str], digests: Iterable[str]) -> list[float]:
+    """NaN stands for a text that has no rating."""
+    known = {item["id"]: item["rating"] for item in read_record(path).items} if path.exists() else {}
+    found = (known.get(f"{id}/{digest}") for id, digest in zip(ids, digests, strict=True))
+    return [np.nan if rating is None else rating for rating in found]

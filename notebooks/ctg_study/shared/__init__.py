@@ -1,0 +1,1 @@
+"""What the chapters on length and on style both use."""

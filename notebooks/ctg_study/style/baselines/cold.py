@@ -1,0 +1,79 @@
+"""COLD (Qin et al., 2022): Langevin dynamics on a whole text of soft tokens, which is then made discrete."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ctg_lib.linggen.sampling import Sample
+from ctg_study.style.baselines.bolt import straight_through
+from ctg_study.style.baselines.job import GREEDY, StyleJob
+from ctg_study.style.baselines.latents import log_probs
+
+_COMMON_TOKENS = 4000  # that a soft token is a mixture of, for the whole vocabulary in the original
+_FLOOR = -30.0
+_COOLING = 0.01  # the last step's noise, as a share of the first's
+
+
+@dataclass(frozen=True)
+class COLD:
+    """`weight` is the attributes' share of the energy. The original takes 2,000 iterations."""
+
+    step_size: float = 0.1
+    iterations: int = 100
+    weight: float = 0.5
+    noise: float = 0.1
+    top_k: int = 10
+    length: int = 64
+
+    def __call__(self, job: StyleJob) -> Sample:
+        logits, tokens = self.start(job)
+        table = np.full((len(logits), len(job.kit.discriminator.embeddings)), -np.inf, np.float32)
+        table[:, tokens.cpu()] = self.relaxed(job, logits, tokens).cpu()
+
+        def adjust(written: list[int], plain: np.ndarray) -> np.ndarray:
+            """The soft text's favourite among the model's likeliest tokens. Past its end, the likeliest."""
+            allowed, scores = plain.argpartition(-self.top_k)[-self.top_k :], np.full_like(plain, -np.inf)
+            scores[allowed] = table[len(written), allowed] if len(written) < len(table) else -np.inf
+            return scores if np.isfinite(scores[plain > -np.inf]).any() else plain
+
+        return job.sample(adjust, GREEDY)
+
+    def start(self, job: StyleJob) -> tuple[Tensor, Tensor]:
+        """Logits, (length, choices), of a sample that was kept from stopping, and those choices."""
+        rows, rng, stops = [], np.random.default_rng(job.rng.getrandbits(32)), list(job.kit.rules.stops)
+
+        def adjust(written: list[int], plain: np.ndarray) -> np.ndarray:
+            rows.append(plain + job.sampler.temperature * rng.gumbel(size=len(plain)).astype(np.float32))
+            scores = rows[-1].copy()
+            scores[stops] = np.inf if len(written) == self.length else -np.inf
+            return scores
+
+        sample = job.sample(adjust, GREEDY)
+        common = Counter(chain.from_iterable(job.kit.examples.tokens)).most_common(_COMMON_TOKENS)
+        tokens = sorted({*dict(common), *stops, *sample.tokens})
+        logits = torch.tensor(np.array(rows)[: self.length, tokens], device=job.kit.device)
+        return logits.clamp(min=_FLOOR), torch.tensor(tokens, device=job.kit.device)
+
+    def relaxed(self, job: StyleJob, logits: Tensor, tokens: Tensor) -> Tensor:
+        logits = logits.clone().requires_grad_()
+        optimizer = torch.optim.Adam([logits], self.step_size)
+        for step in range(self.iterations):
+            optimizer.zero_grad()
+            self.energy(job, logits, tokens).backward()
+            optimizer.step()
+            logits.data += self.noise * _COOLING ** (step / self.iterations) * job.noise(*logits.shape)
+        return logits.detach()
+
+    def energy(self, job: StyleJob, logits: Tensor, tokens: Tensor) -> Tensor:
+        """Fluency is how near each soft token is to what the model expects after those before it."""
+        network, embeddings = job.kit.network, job.kit.discriminator.embeddings
+        embedded = torch.cat(
+            [embeddings[[job.kit.start_token]], straight_through(logits[:-1]) @ embeddings[tokens]]
+        )
+        hidden = network.base_model(inputs_embeds=embedded[None], use_cache=False).last_hidden_state[0]
+        surprise = -(log_probs(network, hidden, tokens).exp() * logits.log_softmax(dim=-1)).sum(dim=-1).mean()
+        return (1 - self.weight) * surprise + self.weight * job.soft_error([], logits.softmax(dim=-1), tokens)

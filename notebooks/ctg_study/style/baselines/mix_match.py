@@ -1,0 +1,69 @@
+"""Mix&Match (Mireshghallah et al., 2022): Metropolis-Hastings over a text's tokens, with a masked model.
+
+The original scores fluency by masking every token in turn, for each proposal. We take the masked model's
+distribution at the one place as the fluency term, and since it is also the proposal, the two cancel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForMaskedLM
+
+from ctg_lib.decoding.loading import load_network, load_tokenizer
+from ctg_lib.linggen.sampling import Sample
+from ctg_study.style.baselines.job import StyleJob
+
+
+@lru_cache(maxsize=1)
+def _masked_model(name: str, device: torch.device) -> tuple[Any, Any]:
+    return load_network(name, kind=AutoModelForMaskedLM).eval().to(device), load_tokenizer(name)
+
+
+@dataclass(frozen=True)
+class MixMatch:
+    """`strength` is α, the weight of the squared errors' mean. The best of `chains` is kept."""
+
+    strength: float = 10.0
+    sweeps: int = 8
+    chains: int = 2
+    masked_model: str = "distilbert/distilroberta-base"
+
+    def __call__(self, job: StyleJob) -> Sample:
+        texts = [self.revised(job, _seed_text(job)) for _ in range(self.chains)]
+        return Sample(min(texts, key=lambda text: _error(job, text)))
+
+    @torch.no_grad()
+    def revised(self, job: StyleJob, text: str) -> str:
+        network, tokenizer = _masked_model(self.masked_model, job.kit.device)
+        ids, special, error = tokenizer.encode(text), tokenizer.all_special_ids, _error(job, text)
+        places = [place for place, token in enumerate(ids) if token not in special]
+        for place in (place for _ in range(self.sweeps) for place in job.rng.sample(places, len(places))):
+            scores = _scores_at(network, [*ids[:place], tokenizer.mask_token_id, *ids[place + 1 :]], place)
+            proposal = [*ids[:place], job.sampler.draw(scores, job.rng, special), *ids[place + 1 :]]
+            if proposal != ids:
+                new_text = tokenizer.decode(proposal, skip_special_tokens=True).strip()
+                new_error = _error(job, new_text)
+                if job.rng.random() < math.exp(min(self.strength * (error - new_error), 0)):
+                    ids, text, error = proposal, new_text, new_error
+        return text
+
+
+def _scores_at(network: Any, ids: list[int], place: int) -> np.ndarray:
+    """The output layer is half of the work, so it sees that one place."""
+    with network.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, place]):
+        return network(torch.tensor([ids], device=network.device)).logits[0].cpu().numpy()
+
+
+def _error(job: StyleJob, text: str) -> float:
+    return job.errors([job.kit.encode_text(text)]).item()
+
+
+def _seed_text(job: StyleJob) -> str:
+    """A chain cannot change its length. So we cut a sample of the base where the discriminator likes best."""
+    tokens = job.sample().tokens
+    errors = job.error(job.kit.discriminator.of_prefixes([[job.kit.start_token, *tokens]])[0, 1:])
+    return job.kit.rules.model.decode(tokens[: int(errors.argmin()) + 1]).strip()

@@ -1,0 +1,60 @@
+"""PiLM (Yang et al., 2024): move the keys and values by policy gradient, so the judge can be a black box."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+import torch
+from torch import Tensor
+
+from ctg_lib.linggen.sampling import Sample
+from ctg_study.style.baselines.job import StyleJob
+from ctg_study.style.baselines.latents import descend, log_probs, read
+
+
+@dataclass(frozen=True)
+class PiLM:
+    """Every `horizon` tokens it makes `updates` steps, each from `futures` samples of that many tokens."""
+
+    step_size: float = 0.1
+    updates: int = 2
+    horizon: int = 5
+    futures: int = 4
+    fluency_weight: float = 0.3
+
+    def __call__(self, job: StyleJob) -> Sample:
+        past = None
+
+        def next_scores(written: list[int]) -> Tensor:
+            nonlocal past
+            if past is not None and (len(written) - 1) % self.horizon == 0:
+                past = self.moved(job, written, past)
+            last = torch.tensor([written[-1:] or [job.kit.start_token]], device=job.kit.device)
+            hidden, past = read(job.kit.network, last, past)
+            return log_probs(job.kit.network, hidden[0, 0])
+
+        return job.follow(next_scores)
+
+    def moved(self, job: StyleJob, written: list[int], past: Tensor) -> Tensor:
+        """`past` holds all but the last token."""
+        network, stops = job.kit.network, job.kit.rules.stops
+
+        def loss(moved: Tensor) -> Tensor:
+            ids, chosen = self._futures(job, written[-1], moved)
+            futures = [list(takewhile(lambda token: token not in stops, row)) for row in ids[:, 1:].tolist()]
+            counted = chosen.new_tensor([[i <= len(own) for i in range(self.horizon)] for own in futures])
+            plain = log_probs(network, read(network, ids[:, :-1], past)[0]).gather(-1, ids[:, 1:, None])
+            fluency = (plain[..., 0] * counted).sum(dim=1) / counted.sum(dim=1)
+            reward = self.fluency_weight * fluency - job.errors([written + own for own in futures])
+            return -((reward - reward.mean()) * (chosen * counted).sum(dim=1)).mean()
+
+        return descend(past, loss, self.updates, self.step_size, window=len(written))
+
+    def _futures(self, job: StyleJob, last: int, past: Tensor) -> tuple[Tensor, Tensor]:
+        """Tokens from `last` on, (futures, 1 + horizon), and the new ones' log-probabilities."""
+        ids, chosen = [torch.full((self.futures, 1), last, device=job.kit.device)], []
+        for _ in range(self.horizon):
+            hidden, past = read(job.kit.network, ids[-1], past)
+            scores = log_probs(job.kit.network, hidden[:, 0])
+            ids.append(scores.detach().exp().multinomial(1, generator=job.generator))
+            chosen.append(scores.gather(-1, ids[-1]))
+        return torch.cat(ids, dim=1), torch.cat(chosen, dim=1)

@@ -1,0 +1,89 @@
+"""Fine-tuning with the targets as tokens before the text: all that MCTune and PTG have in common.
+
+They go through LingGen's own trainer, with the same LoRA, so only the way the targets get in differs.
+"""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.scheduler import Task
+from ctg_lib.linggen.checkpoint import load_lora_model
+from ctg_lib.linggen.lora import ALL_TOKENS, LoraLM
+from ctg_lib.linggen.masking import Masking
+from ctg_lib.linggen.sampling import Sample, StoppingCriteria
+from ctg_lib.linggen.training import train
+from ctg_study.style.baselines.job import Batched, StyleJob
+from ctg_study.style.baselines.resources import BaselineResources
+
+
+class Prefixed(LoraLM):
+    @abstractmethod
+    def prefix(self, values: Tensor, visible: Tensor) -> list[int]:
+        """The tokens that stand for one text's z-scores."""
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.base.get_input_embeddings()(ids)
+
+    def forward(
+        self, ids: Tensor, values: Tensor, visible: Tensor, tokens: Tensor | slice = ALL_TOKENS
+    ) -> Tensor:
+        prefixes = [ids.new_tensor([self.start_token, *own]) for own in map(self.prefix, values, visible)]
+        # The prefix goes between the start token and the text, and its last token predicts the first word.
+        joined = pad_sequence(
+            [torch.cat([a, b[1:]]) for a, b in zip(prefixes, ids, strict=True)], batch_first=True
+        )
+        firsts = ids.new_tensor([len(prefix) - 1 for prefix in prefixes])
+        places = firsts[:, None] + torch.arange(ids.shape[1], device=ids.device)
+
+        def of_text(states: Tensor) -> Tensor:
+            return states.take_along_dim(places[..., None], dim=1)
+
+        return self.run_base(of_text, tokens, inputs_embeds=self.embed(joined), use_cache=False).logits
+
+
+class PrefixedModel(LocalModel):
+    def __init__(self, prefixed: Prefixed) -> None:
+        super().__init__(prefixed.base, prefixed.tokenizer)
+        self.prefixed = prefixed
+
+    def begin(self, z_scores: Tensor) -> Context:
+        return Context.start([self.prefixed.start_token, *self.prefixed.prefix(z_scores, ~z_scores.isnan())])
+
+    def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
+        return self.network(inputs_embeds=self.prefixed.embed(inputs.pop("input_ids")), **inputs)
+
+
+@dataclass(frozen=True)
+class FineTuned(Batched):
+    network: ClassVar[type[Prefixed]]
+    masking: ClassVar[Masking]
+    largest_batch: ClassVar[int] = sys.maxsize  # long prefixes fill the memory
+    learning_rate: float = 1e-3
+
+    def trained(self, kit: BaselineResources) -> Path:
+        """Its model's folder, after any training that is still to do."""
+        batch = min(kit.config.batch_size, self.largest_batch)
+        config = replace(kit.config, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch)
+        folder = kit.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
+        options = {"mixed_precision": kit.mixed_precision, "progress": False}
+        train(kit.training, kit.validation, folder, config, kind=self.network, **options)
+        return folder
+
+    def rules(self, kit: BaselineResources) -> StoppingCriteria:
+        trained = load_lora_model(self.network, self.trained(kit))
+        trained.finalize(kit.dtype)
+        return StoppingCriteria(PrefixedModel(trained.to(kit.device)), kit.architecture.max_tokens)
+
+    def task(self, job: StyleJob, rules: StoppingCriteria) -> Task[Sample]:
+        assert isinstance(rules.model, PrefixedModel)
+        return rules.sample(rules.model.begin(job.z_scores), job.sampler, job.rng)

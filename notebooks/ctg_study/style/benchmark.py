@@ -1,0 +1,101 @@
+"""LingGen, its variants and its rivals on one study's requests. Whatever must be trained is, and resumes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ctg_lib.errors import check_choice
+from ctg_lib.linggen.checkpoint import SHIPPED
+from ctg_lib.linggen.config import PRESETS, TrainingConfig
+from ctg_lib.linggen.generation import LingGen
+from ctg_lib.linggen.training import train
+from ctg_lib.parallel import parallel_map
+from ctg_study.style.baselines.job import StyleMethod
+from ctg_study.style.baselines.prefixed import FineTuned
+from ctg_study.style.baselines.registry import STYLE_BASELINES, StyleBaseline, find_baseline
+from ctg_study.style.baselines.resources import BaselineResources
+from ctg_study.style.baselines.uncontrolled import Reference
+from ctg_study.style.experiments import ControlStudy, System
+from ctg_study.style.results import SystemResults
+from ctg_study.style.tables import LABELS, label
+from ctg_study.style.training_records import record_curve
+
+_OURS = ("linggen", "ours", *SHIPPED)
+
+
+@dataclass(frozen=True)
+class StyleBench:
+    study: ControlStudy
+    kit: BaselineResources
+    candidates: int
+    temperature: float
+    timed: int = 0  # requests to time each method on
+
+    def compare(self, methods: Sequence[str]) -> dict[str, SystemResults]:
+        """Every name is checked before anything is run."""
+        for name in (name for name in methods if ":" not in name and "@" not in name):
+            check_choice("method", name, [*STYLE_BASELINES, *_OURS])
+        rivals = {name: find_baseline(name) for name in methods if name not in _OURS}
+        results = {}
+        for name in methods:
+            if name in SHIPPED:
+                own = self._run(name, LingGen.from_pretrained(name))
+            elif name in _OURS:
+                own = self._run_trained(self._trainer()(name, self._recipe(name)))
+            else:
+                own = self._run_rival(
+                    name, Reference(self.study.texts) if name == "reference" else rivals[name]
+                )
+            results[label(name, self.candidates)] = own
+        return results
+
+    def ablate(self, recipes: Mapping[str, TrainingConfig], workers: int = 1) -> dict[str, SystemResults]:
+        trainer, gpus = self._trainer(), int(self.kit.device.type == "cuda")
+        folders = parallel_map(lambda pair: trainer(*pair), recipes.items(), workers, gpus)
+        untimed = replace(self, timed=0)
+        return {folder.name: untimed._run_trained(folder) for folder in folders}
+
+    def _recipe(self, name: str) -> TrainingConfig:
+        """Ours is the kit's recipe, with the two things that the feedback preset adds."""
+        if name == "linggen":
+            return self.kit.config
+        with_feedback = replace(self.kit.architecture, feedback=True)
+        return replace(self.kit.config, architecture=with_feedback, masking=PRESETS["feedback"].masking)
+
+    def _trainer(self) -> Callable[[str, TrainingConfig], Path]:
+        """Free of the kit's loaded models, so that a worker can be sent it."""
+        splits, mixed = (self.kit.training, self.kit.validation), self.kit.mixed_precision
+        home = self.kit.folder.resolve()
+
+        def trained(name: str, config: TrainingConfig) -> Path:
+            train(*splits, home / name, config, mixed_precision=mixed, progress=False)
+            return home / name
+
+        return trained
+
+    def _run_trained(self, model: Path) -> SystemResults:
+        record_curve(self.study, model.name, model)
+        return self._run(model.name, LingGen.from_pretrained(model))
+
+    def _run_rival(self, name: str, method: StyleMethod) -> SystemResults:
+        if isinstance(method, FineTuned):
+            record_curve(self.study, name, method.trained(self.kit))
+        return self._run(name, StyleBaseline(method, self.kit))
+
+    def _run(self, name: str, system: System) -> SystemResults:
+        record = f"{name}-{self.candidates}".replace("/", "_")  # a setting may name a model
+        self.study.run(record, system, self.candidates, self.temperature)
+        if self.timed and not getattr(system, "quotes", False):
+            self.study.time(record, system, self.candidates, self.temperature, self.timed)
+        return SystemResults(self.study.folder, record)
+
+
+def load_methods(folder: Path, settings: bool = True) -> dict[str, SystemResults]:
+    """Each method's record in a folder, in the book's order. Its label may leave out its `settings`."""
+    records = {path.stem: path.stem.rpartition("-") for path in sorted(folder.glob("*-[0-9]*.jsonl"))}
+    return {
+        label(method if settings else name, int(candidates)): SystemResults(folder, stem)
+        for name in LABELS
+        for stem, (method, _, candidates) in records.items()
+        if method.partition("@")[0] == name
+    }

@@ -1,0 +1,131 @@
+"""The figures of the chapters on LingGen."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
+
+from ctg_study.shared.plots import MARKS, legend_above, new_figure
+from ctg_study.style.experiments import COUNTS
+from ctg_study.style.results import SystemResults
+
+
+def masking_buckets(shares: pd.DataFrame) -> Figure:
+    """A bar for each row, divided among the columns from light to dark."""
+    figure = new_figure(7, 1.3 + 0.42 * len(shares))
+    panel = figure.subplots()
+    (100 * shares).plot.barh(
+        stacked=True, ax=panel, legend=False, width=0.75, color=sns.color_palette("Blues", shares.shape[1])
+    )
+    for place, bars in enumerate(panel.containers):
+        labels = [f"{share:.0%}" if share > 0.04 else "" for share in shares.iloc[:, place]]
+        ink = "white" if place >= shares.shape[1] / 2 else "#222222"
+        panel.bar_label(bars, labels, label_type="center", fontsize=9, color=ink)  # type: ignore[arg-type]
+    panel.set(xlabel="Training samples (%)", xlim=(0, 100))
+    panel.invert_yaxis()
+    panel.grid(False)
+    figure.legend(
+        loc="outside upper center", ncols=shares.shape[1], frameon=False, title="Share of attributes hidden"
+    )
+    return figure
+
+
+def learning_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
+    figure = new_figure(7, 3.4)
+    panel = figure.subplots()
+    for label, curve in curves.items():
+        [line] = panel.plot(
+            curve.seconds / 60, curve.validation_loss, marker=".", label=f"{label}, validation"
+        )
+        panel.plot(
+            curve.seconds / 60, curve.training_loss, ":", color=line.get_color(), label=f"{label}, training"
+        )
+    panel.set(xlabel="Minutes of training", ylabel="Loss (nats a token)", xlim=(0, None))
+    panel.legend(frameon=False, fontsize=9)
+    return figure
+
+
+def error_by_count(systems: Mapping[str, SystemResults]) -> Figure:
+    figure = new_figure(7.5, 3.8)
+    panel = figure.subplots()
+    panel.axhline(1, color="#222222", linewidth=0.8)
+    offsets = 0.045 * (np.arange(len(systems)) - (len(systems) - 1) / 2)
+    for (label, system), offset, mark in zip(systems.items(), offsets, MARKS * len(systems), strict=False):
+        value, low, high = np.transpose([system.share_of_shuffled(count) for count in COUNTS])
+        places, bars = np.array(COUNTS) * np.exp(offset), np.abs([value - low, high - value])
+        panel.errorbar(places, value, bars, marker=mark, markersize=5, linewidth=1.2, label=label)
+    panel.set(xscale="log", xlabel="Attributes set", ylabel="MSE as a share of shuffled", ylim=(0, None))
+    panel.set_xticks(COUNTS, [str(count) for count in COUNTS])
+    panel.xaxis.set_minor_locator(NullLocator())
+    legend_above(figure)
+    return figure
+
+
+def attribute_correlations(systems: Mapping[str, SystemResults]) -> Figure:
+    """Target against achieved for each attribute, in the order of the last system."""
+    tables = {label: system.by_attribute() for label, system in systems.items()}
+    order = list(tables.values())[-1].sort_values("value", na_position="first").index
+    figure = new_figure(7.5, 1.3 + 0.2 * len(order))
+    panel = figure.subplots()
+    for (label, table), mark in zip(tables.items(), MARKS * len(tables), strict=False):
+        rows = table.loc[order]
+        bars = [rows.value - rows.low, rows.high - rows.value]
+        panel.errorbar(rows.value, order, xerr=bars, fmt=mark, markersize=4, linewidth=1, label=label)
+    panel.set(xlabel="Correlation of target and achieved", xlim=(None, 1.02), ylim=(-1, len(order)))
+    panel.tick_params(labelsize=8)
+    legend_above(figure)
+    return figure
+
+
+def interaction_map(effects: pd.DataFrame) -> Figure:
+    """Of values from -1 to 1, blank where there is none."""
+    figure = new_figure(9.5, 8.5)
+    panel = figure.subplots()
+    colour_bar = {"label": "Change in error, over the row's strongest (below 0 helps)", "shrink": 0.6}
+    look = {
+        "cmap": "vlag",
+        "xticklabels": True,
+        "yticklabels": True,
+        "linewidths": 0.3,
+        "linecolor": "#dddddd",
+    }
+    sns.heatmap(effects, vmin=-1, vmax=1, cbar_kws=colour_bar, ax=panel, **look)
+    panel.set(xlabel="When this is set too", ylabel="The error of")
+    panel.grid(False)
+    panel.tick_params(labelsize=8)
+    return figure
+
+
+def trade_off(systems: Mapping[str, SystemResults], count: int) -> Figure:
+    """Error, perplexity and time side by side, for each that was measured, with the best control on top."""
+    measures = {
+        "MSE": lambda system: system.error(count=count),
+        "Perplexity": lambda system: system.perplexity(count=count),
+        "Milliseconds a word": SystemResults.milliseconds_a_word,
+    }
+    order = sorted(systems, key=lambda name: -systems[name].error(count=count).value)
+    tables = {
+        title: np.transpose([measure(systems[name]) for name in order]) for title, measure in measures.items()
+    }
+    tables = {title: table for title, table in tables.items() if (table[0] > 0).any()}
+    figure = new_figure(2.2 + 2.3 * len(tables), 1 + 0.3 * len(order))
+    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
+    for panel, (title, (value, low, high)) in zip(panels, tables.items(), strict=True):
+        panel.errorbar(
+            value, range(len(order)), xerr=np.abs([value - low, high - value]), fmt="o", markersize=4
+        )
+        panel.set(
+            xlabel=title,
+            xscale="log",
+            yticks=range(len(order)),
+            yticklabels=order,
+            ylim=(-0.6, len(order) - 0.4),
+        )
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.xaxis.set_minor_locator(NullLocator())
+        panel.tick_params(labelsize=9)
+    return figure

@@ -1,0 +1,180 @@
+"""Reading a control study. A reference is used at every count, so intervals resample references."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ctg_lib.evaluation.statistics import Estimate, bootstrap, correlation, mean, proportion
+from ctg_lib.io.records import read_record
+from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.text.counting import count as count_words
+from ctg_lib.text.repetition import new_ngrams, repeated_share
+from ctg_lib.text.sentences import is_complete
+from ctg_study.length.comparison import record_path
+from ctg_study.style.experiments import REFERENCES, SCORES, TIMES
+
+_FEW = 5  # attributes in an everyday request
+
+
+def _with_scores(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """NaN where a text has none."""
+    scores = {item["id"]: item for item in read_record(path).items} if path.exists() else {}
+    return rows.assign(
+        **{key: [scores.get(id, {}).get(key, np.nan) for id in rows.id] for key in ("nats", "tokens")}
+    )
+
+
+class SystemResults:
+    """One system's record. `rows` has a row for each text, as `targets` and `achieved` do."""
+
+    def __init__(self, folder: str | Path, name: str) -> None:
+        record, known = (read_record(record_path(Path(folder), stem)) for stem in (name, REFERENCES))
+        self.folder = Path(folder)
+        self.header, self.scaler = record.header, Scaler(**known.header["settings"]["scaler"])
+        rows = _with_scores(pd.DataFrame(record.items), record_path(Path(folder, SCORES), name))
+        self._times = record_path(Path(folder, TIMES), name)
+        rows["reference"], rows["count"] = rows.id.str.split("/").str[0], rows.target.map(len)
+        references = pd.DataFrame(known.items)
+        references = references[references.id.isin(rows.reference)]
+        self.references = _with_scores(references, Path(folder, SCORES, f"{REFERENCES}.jsonl")).set_index(
+            "id"
+        )
+        self.targets, self.achieved = (
+            pd.DataFrame(list(rows[column]), columns=self.scaler.names, dtype=float)
+            for column in ("target", "achieved")
+        )
+        typical = pd.DataFrame([known.header["settings"]["typical"]])
+        errors = {
+            "error": self.scaler.squared_errors(self.targets, self.achieved),
+            "plain_error": self.scaler.squared_errors(self.targets, self.achieved, floor=False),
+            "typical_error": self.scaler.squared_errors(self.targets, typical),
+            "shuffled_error": self._shuffled_errors(rows.reference),
+        }
+        self.rows = rows.assign(**{name: np.nanmean(table, axis=1) for name, table in errors.items()})
+
+    def _shuffled_errors(self, own: pd.Series) -> np.ndarray:
+        """Each text against every other reference's values, which is the mean over all shuffles."""
+        values = pd.DataFrame(list(self.references.attributes), self.references.index)
+        centre, errors = values.mean().to_frame().T, self.scaler.squared_errors
+        against_all = len(values) * errors(centre, self.achieved) + errors(centre, values).sum(axis=0)
+        return (against_all - errors(values.loc[own], self.achieved)) / (len(values) - 1)
+
+    def at(self, count: int | None) -> pd.DataFrame:
+        """The rows with that many attributes set, or all of them."""
+        return self.rows if count is None else self.rows[self.rows["count"] == count]
+
+    def _by_reference(self, count: int | None = None) -> pd.DataFrame:
+        return self.at(count).groupby("reference").mean(numeric_only=True)
+
+    def error(self, column: str = "error", count: int | None = None) -> Estimate:
+        """MSE at one count of attributes, or averaged over the counts."""
+        return mean(self._by_reference(count)[column])
+
+    def error_gaps(self, other: "SystemResults", count: int | None = None) -> pd.Series:
+        """This system's MSE minus the other's, for each reference, on the requests that both answered."""
+        pairs = self.at(count).merge(other.rows[["id", "error"]], on="id")
+        return (pairs.error_x - pairs.error_y).groupby(pairs.reference).mean()
+
+    def error_against(self, other: "SystemResults", count: int | None = None) -> Estimate:
+        return mean(self.error_gaps(other, count))
+
+    def share_of_shuffled(self, count: int | None = None) -> Estimate:
+        """1 means that the texts have nothing to do with their targets, and 0 that they meet them."""
+        rows = self._by_reference(count)
+        return bootstrap(np.divide, rows.error, rows.shuffled_error)
+
+    def exact_words(self) -> pd.Series:
+        """Whether the word count was met, for each request of a few attributes that set it."""
+        asked = self.targets.total_words.notna() & (self.rows["count"] <= _FEW)
+        return (self.targets.total_words == self.achieved.total_words)[asked]
+
+    def perplexity(self, of_references: bool = False, count: int | None = None) -> Estimate:
+        """NaN unless all of those texts were scored, so that no table silently rests on a part."""
+        if (self.references if of_references else self.at(count)).nats.isna().any():
+            return mean([])
+        rows = self.references if of_references else self._by_reference(count)
+        return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
+
+    def milliseconds_a_word(self) -> Estimate:
+        """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost.
+
+        A text with no word counts as one, or a resample of only such texts would divide by zero.
+        """
+        times = read_record(self._times).items if self._times.exists() else []
+        words = [max(item["words"], 1) for item in times]
+        return bootstrap(np.divide, [1000 * item["seconds"] for item in times], words)
+
+    def absolute_errors(self, attribute: str, count: int | None = None) -> pd.Series:
+        """In its own units, for each reference that was asked for it."""
+        misses = (self.achieved[attribute] - self.targets[attribute]).abs()
+        return misses.groupby(self.at(count).reference).mean().dropna()
+
+    def variety(self) -> Estimate:
+        """The share of distinct bigrams over the references' share, in equally many texts at each count."""
+        totals = [np.sum(new_ngrams(texts, 2), axis=0) for _, texts in self.rows.groupby("count").text]
+        theirs = self.references.new_bigrams.sum() / self.references.bigrams.sum()
+        return mean([new / max(total, 1) / theirs for new, total in totals])
+
+    def by_attribute(self) -> pd.DataFrame:
+        """Over all the requests that set each attribute. The absolute error is in its own units."""
+        squares = pd.DataFrame(
+            self.scaler.squared_errors(self.targets, self.achieved), columns=self.scaler.names
+        )
+        table = {}
+        for name in self.scaler.names:
+            target, achieved = self.targets[name].dropna(), self.achieved[name].dropna()
+            table[name] = {
+                "n": len(target),
+                "absolute_error": (achieved - target).abs().mean(),
+                "squared_error": squares[name].mean(),
+                **correlation(target, achieved)._asdict(),
+            }
+        return pd.DataFrame.from_dict(table, orient="index")
+
+
+def system_table(
+    systems: Mapping[str, SystemResults], columns: Mapping[str, Callable[[SystemResults], object]]
+) -> pd.DataFrame:
+    cells = {
+        label: {title: cell(system) for title, cell in columns.items()} for label, system in systems.items()
+    }
+    return pd.DataFrame.from_dict(cells, orient="index")
+
+
+def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    return system_table(
+        systems,
+        {
+            "n": lambda system: len(system.rows),
+            "MSE": lambda system: f"{system.error():.2f}",
+            "Share of shuffled": lambda system: f"{system.share_of_shuffled():.2f}",
+            "Plain z-score MSE": lambda system: f"{system.error('plain_error'):.2f}",
+        },
+    )
+
+
+def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """Perplexity appears if every system was scored. One that quotes the corpus has no texts to read."""
+    systems = {label: system for label, system in systems.items() if system.rows.text.any()}
+    scored = all(system.rows.nats.notna().all() for system in systems.values())
+    perplexity = {"Perplexity": lambda system: f"{system.perplexity():.1f}"} if scored else {}
+    return system_table(
+        systems,
+        perplexity
+        | {
+            "Variety": lambda system: f"{system.variety():.0%}",
+            "Ends a sentence": lambda system: f"{proportion(system.rows.text.map(is_complete)):.1%}",
+            "Has no word": lambda system: f"{proportion(system.rows.text.map(count_words) == 0):.1%}",
+            "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
+        },
+    )
+
+
+def commands(systems: Mapping[str, SystemResults]) -> str:
+    """Markdown that says how the systems' records were made."""
+    headers = [system.header for system in systems.values()]
+    lines = "\n".join(dict.fromkeys(header["command"] for header in headers))
+    made = f"in {headers[0]['settings']['dtype']} ({headers[0]['hardware']['processor']})"
+    return f"**Recorded** {made}, by:\n\n```sh\n{lines}\n```"

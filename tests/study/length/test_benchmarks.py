@@ -1,0 +1,89 @@
+import pandas as pd
+import pytest
+
+from ctg_lib.evaluation.statistics import mean
+from ctg_study.length import ablations
+from ctg_study.length.benchmarks import tables as benchmark_tables
+from ctg_study.length.benchmarks.experiments import Bench, load_benchmarks
+from ctg_study.length.judging.judges import NamedJudge
+
+
+def exact(job):
+    return " ".join(["la"] * job.target.aim)
+
+
+@pytest.fixture
+def prompts(tmp_path):
+    (tmp_path / "own.csv").write_text("prompt,words,reference\nSing.,2,la la\nHum.,4,la la\n")
+    return str(tmp_path / "own.csv")
+
+
+def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folder, prompts):
+    bench = Bench(tiny_folder, tmp_path / "runs", device="cpu")
+    methods = {"mine:exact": exact, "implicit": "implicit", "markergen": "markergen"}
+    rows = bench.run(methods, prompts, 2, judge=NamedJudge("flat", lambda _: 3.0))
+    tokens = rows.pivot(index="id", columns="method", values="tokens")
+    assert (tokens.implicit > tokens.markergen).all()
+    table = benchmark_tables.method_table(rows, "markergen")
+    assert list(table.loc["mine:exact", ["Mean error", "ROUGE-L", "Rating"]]) == [
+        "0% [0, 0]",
+        "0.83 [0.67, 1.00]",
+        "3.0 [3.0, 3.0]",
+    ]
+    assert not any(":" in path.name for path in bench.folder.rglob("*"))
+    again = benchmark_tables.method_table(load_benchmarks(bench.folder), "markergen")
+    pd.testing.assert_frame_equal(again, table)
+
+
+def test_methods_that_share_passes_write_what_each_would_alone(tmp_path, tiny_folder, prompts):
+    def texts(folder, *names):
+        bench = Bench(tiny_folder, tmp_path / folder, device="cpu", dtype="float32")
+        return list(bench.run({name: name for name in names}, prompts, 2).text)
+
+    assert texts("both", "truncate", "markers") == texts("one", "truncate") + texts("other", "markers")
+
+
+def test_each_variant_lands_in_its_cell():
+    names = list(ablations.variants([16, 4], ["words", "number"]))
+    rows = pd.DataFrame({"method": names, "error": range(len(names))})
+    table = ablations.schedule_table(ablations.by_schedule(rows, lambda group: mean(group.error)), ".0f")
+    assert table.to_dict("split") == {
+        "index": ["4", "16", "decaying"],
+        "columns": ["No tool", "Two stages", "Three stages"],
+        "data": [["8", "7", "6"], ["5", "4", "3"], ["", "1", "0"]],
+    }
+
+
+def test_rulers_bands():
+    rows = pd.DataFrame({"method": "ruler", "aim": 80, "words": [70, 71, 100, 101], "error": 0})
+    matches = benchmark_tables.match_table(rows).loc["Ruler"]
+    assert (matches["Precise match"][:3], matches["Flexible match"][:3]) == ("25%", "75%")
+
+
+def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
+    rows = pd.DataFrame(
+        [
+            ("a", "plain", "1", 0.5, 10, 3.0, False),
+            ("a", "landing", "1", 0.0, 40, 4.0, True),
+            ("b", "plain", "1", 0.1, 20, 5.0, True),
+            ("b", "landing", "1", 0.0, 10, 3.0, True),
+        ],
+        columns=["source", "method", "id", "error", "tokens", "rating", "on_target"],
+    ).assign(words=9, aim=9)
+    pairs = [("landing", "plain")]
+    errors = benchmark_tables.contrasts(rows, pairs, benchmark_tables.error_against, "+.0%")
+    costs = benchmark_tables.contrasts(rows, pairs, benchmark_tables.cost_against, ".1f")
+    assert (list(errors.iloc[:, 1]), list(costs.iloc[:, 1])) == (["-50%", "-10%"], ["4.0", "0.5"])
+    assert benchmark_tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
+    violations = benchmark_tables.by_source(rows, benchmark_tables.violations, ".0%")["Plain prompt"]
+    assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
+
+
+def test_a_benchmarks_fixed_targets_go_from_short_to_long():
+    aims = {"mine": 5, "open_qa@over-500": 550, "open_qa@100-150": 125, "open_qa@under-100": 80, "hanna": 300}
+    rows = pd.DataFrame({"source": list(aims), "aim": list(aims.values())})
+    table = benchmark_tables.by_source(
+        rows.assign(method="plain", id="1", error=0.0), benchmark_tables.error, ""
+    )
+    ranges = ["Open QA, under 100", "Open QA, 100-150", "Open QA, over 500"]
+    assert list(table.index) == ["HANNA", *ranges, "mine"]

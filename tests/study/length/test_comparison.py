@@ -1,0 +1,73 @@
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from ctg_lib import InputError, Request, Writer
+from ctg_lib.evaluation.benchmarks import load_requests
+from ctg_lib.evaluation.statistics import mean, proportion
+from ctg_study.length import tables
+from ctg_study.length.blind_reading import labelled, write_sheet
+from ctg_study.length.comparison import compare
+from ctg_study.shared.quality import surprisals
+from tests.models import END, tiny_model, tiny_network
+
+
+def test_a_comparison_is_scored_resumed_and_read_blind(tmp_path, tiny_folder):
+    writers = {name: Writer(tiny_folder, method=name, device="cpu") for name in ("free", "truncate")}
+    requests = [Request("One", 2, "a"), Request("Two", 3, "b")]
+    first = compare(writers, requests[:1], tmp_path / "run", scorer=tiny_folder)
+    rows = compare(writers, requests, tmp_path / "run", scorer=tiny_folder)
+    pd.testing.assert_frame_equal(rows[rows.id == "a"].reset_index(drop=True), first)
+    assert len(rows) == 4
+    assert tables.fluency_table(rows).loc["Hard truncation", "Whole texts"].endswith("]")
+
+    write_sheet(rows, requests[:1], tmp_path / "sheet")
+    sheet = [json.loads(line) for line in (tmp_path / "sheet").read_bytes().splitlines()]
+    assert [set(line) for line in sheet] == [{"digest", "prompt", "text"}] * 2
+    (tmp_path / "labels").write_text(f"digest,finished,unpadded\n{sheet[0]['digest']},1,0\n")
+    [row] = labelled(rows, tmp_path / "labels").itertuples()
+    assert (row.text, row.finished, row.unpadded) == (sheet[0]["text"], True, False)
+
+
+def test_surprisal_equals_the_networks_own_loss():
+    model = tiny_model()
+    ids = torch.tensor([[END, *model.encode("Hello")]])
+    loss = tiny_network("llama")(ids, labels=ids).loss.item()
+    assert sum(surprisals(model, "Hello")) == pytest.approx(5 * loss)
+
+
+def test_perplexity_pools_tokens_and_pairs_items():
+    rows = pd.DataFrame({"id": ["a", "b"], "nats": [[1.0], [3.0, 3.0, 3.0]]})
+    assert tables.perplexity(rows).value == pytest.approx(math.exp(2.5))
+    doubled = rows.assign(nats=[[nat + math.log(2) for nat in nats] for nats in rows.nats])[::-1]
+    assert tuple(tables.perplexity_change(doubled, rows, equal_length=False)) == pytest.approx((1, 1, 1))
+
+
+def test_at_equal_length_a_text_is_as_fluent_as_its_own_beginning():
+    whole, start = (pd.DataFrame({"id": ["a"], "nats": [nats]}) for nats in ([4.0, 2.0, 0.0], [4.0, 2.0]))
+    assert tables.perplexity_change(start, whole, equal_length=True).value == 0
+    assert tables.perplexity_change(start, whole, equal_length=False).value == pytest.approx(math.e - 1)
+
+
+def test_intervals():
+    assert f"{proportion([True] * 60):.0%}" == "100% [94, 100]"
+    values = np.random.default_rng(0).normal(size=400)
+    estimate = mean(values)
+    assert estimate.high - estimate.low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
+
+
+def test_benchmark_splits_are_disjoint_and_span_their_targets(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTG_DATA_DIR", str(tmp_path))
+    with pytest.raises(InputError, match="CTG_DATA_DIR"):
+        load_requests("truthfulqa", 1)
+    (tmp_path / "truthfulqa").mkdir()
+    (tmp_path / "truthfulqa/TruthfulQA.csv").write_text(
+        "Question,Best Answer,Correct Answers\n" + "".join(f"Q{i}?,No,No; Never\n" for i in range(40))
+    )
+    validation, test = (load_requests("truthfulqa", 99, split) for split in ("validation", "test"))
+    assert (len(validation), len({request.prompt for request in validation + test})) == (10, 40)
+    assert [request.words for request in test[:4]] == [300, 10, 82, 22]

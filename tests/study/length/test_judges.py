@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ctg_lib import InputError
+from ctg_lib.io.records import text_digest
+from ctg_study.length.judging.judge_check import FAULTS, check_judge, check_table, is_trusted
+from ctg_study.length.judging.judges import (
+    Answer,
+    EndpointJudge,
+    LocalJudge,
+    NamedJudge,
+    rate_all,
+    read_ratings,
+)
+from ctg_study.length.judging.length_bias import corrected, length_bias
+from ctg_study.shared.quality import rouge_l
+from tests.endpoints import completion, mock_endpoint
+from tests.models import REAL_MODEL
+
+ANSWERS = [
+    Answer(f"Topic {n}?", f"Topic {n} is old. It began long ago and it still goes on.") for n in range(12)
+]
+
+
+def test_a_planted_length_bias_is_recovered_and_removed():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"method": ["short", "long"] * 300, "model": ["a", "a", "b", "b"] * 150})
+    is_long = rows.method == "long"
+    rows["words"] = rng.integers(20, 120, 600) + 100 * is_long
+    rows["rating"] = (
+        3 - 0.4 * is_long + 0.2 * (rows.model == "b") + 0.008 * rows.words + rng.normal(0, 0.1, 600)
+    )
+    bias = length_bias(rows)
+    assert 0.007 < bias.low < 0.008 < bias.high < 0.009
+    fair = corrected(rows)
+    assert rows.rating[is_long].mean() > rows.rating[~is_long].mean()
+    assert fair[is_long].mean() - fair[~is_long].mean() == pytest.approx(-0.4, abs=0.05)
+    assert fair.mean() == pytest.approx(rows.rating.mean())
+
+
+def test_the_bias_is_found_when_a_method_has_a_model_of_its_own():
+    rows = pd.DataFrame(
+        {"method": list("aaabbb"), "model": list("xxxyyy"), "words": [10, 20, 40, 30, 50, 90]}
+    )
+    assert length_bias(rows.assign(rating=0.01 * rows.words + (rows.method == "a"))).value == pytest.approx(
+        0.01
+    )
+
+
+@pytest.mark.parametrize("words", [[50] * 6, [50, 80] * 3])
+def test_a_length_that_tells_nothing_corrects_nothing(words):
+    rows = pd.DataFrame({"method": ["a", "b"] * 3, "words": words, "rating": [1, 2, 3, 4, 5, np.nan]})
+    pd.testing.assert_series_equal(corrected(rows), rows.rating, check_names=False)
+
+
+def test_only_a_judge_that_sees_every_fault_is_trusted(tmp_path):
+    judges = {
+        "wise": lambda answer: 1 + 4 * (answer in ANSWERS),
+        "long": lambda answer: len(answer.text),
+        "flat": lambda _: 3,
+    }
+    checks = {name: check_judge(judge, name, ANSWERS, tmp_path / name) for name, judge in judges.items()}
+    assert [is_trusted(ratings) for ratings in checks.values()] == [True, False, False]
+    assert list(check_table(checks).loc["long", ["Cut", "Padded"]]) == ["100% [76, 100]", "0% [0, 24]"]
+    assert len(check_judge(judges["wise"], "wise", ANSWERS[:4], tmp_path / "wise")) == 4
+    assert all(spoil(ANSWERS[0].text, "Other.") != ANSWERS[0].text for spoil in FAULTS.values())
+
+
+def test_a_local_judge_rates_on_the_scale_and_reads_the_answer(real_model):
+    ratings = [
+        LocalJudge(REAL_MODEL, "cpu")(Answer("Why?", text)) for text in ("Because it rains.", "the the the")
+    ]
+    assert all(1 <= rating <= 5 for rating in ratings)
+    assert ratings[0] != ratings[1]
+
+
+def test_a_rating_does_not_depend_on_the_answers_rated_before(tiny_folder):
+    answers = [Answer("Why?", "Rain."), Answer("Why?", "Rain and wind."), Answer("How?", "Rain.")]
+    judge = LocalJudge(tiny_folder, "cpu", "float32")
+    afresh = [LocalJudge(tiny_folder, "cpu", "float32")(answer) for answer in answers]
+    assert len(set(afresh)) == 3
+    assert list(map(judge, answers)) == pytest.approx(afresh, abs=1e-4)
+
+
+@pytest.fixture
+def endpoint():
+    """Replies with the answer that it is asked to rate, or refuses a wrong key."""
+
+    def reply(body, key):
+        echo = body["messages"][-1]["content"].split("Answer: ")[1].split("\n")[0]
+        return completion(echo) if key == "secret-key" else (401, {"error": key})
+
+    with mock_endpoint(reply) as (url, seen):
+        yield EndpointJudge("judge", url), seen
+
+
+def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path, monkeypatch):
+    judge, seen = endpoint
+    monkeypatch.setenv("OPENAI_API_KEY", "secret-key")
+    answers = [Answer("Why?", text) for text in ("4", "**Rating:** 2/5", "3.", "10", "I cannot say")]
+    for _ in range(2):
+        rate_all(NamedJudge("judge", judge), answers, tmp_path / "r")
+    ratings = read_ratings(tmp_path / "r", [""] * 5, [text_digest(answer.text) for answer in answers])
+    np.testing.assert_array_equal(ratings, [4, 2, 3, np.nan, np.nan])
+    assert len(seen) == 5
+    assert "secret" not in (tmp_path / "r").read_text()
+    monkeypatch.setenv("OPENAI_API_KEY", "wrong-key")
+    with pytest.raises(InputError, match="refused the key") as refusal:
+        judge(answers[0])
+    assert "wrong-key" not in str(refusal.value)
+
+
+def test_rouge_l():
+    assert rouge_l("The cat sat down.", "the dog sat") == pytest.approx(
+        2 * (2 / 4) * (2 / 3) / (2 / 4 + 2 / 3)
+    )
+    assert (rouge_l("天是蓝的", "天很蓝啊"), rouge_l("", "")) == (0.5, 0)

@@ -1,0 +1,179 @@
+import sys
+from dataclasses import replace
+
+import pytest
+
+from ctg_lib import InputError, measure
+from ctg_lib.io.records import read_record
+from ctg_lib.linggen.config import ModelConfig, TrainingConfig
+from ctg_lib.linggen.corpus import split_of
+from ctg_study.style import quoted as quoted_rivals
+from ctg_study.style import tables as rival_tables
+from ctg_study.style.ablations import STUDIES, ablations, load_ablation
+from ctg_study.style.baselines.guided import Guided
+from ctg_study.style.baselines.prompted import EXAMPLES, Prompted
+from ctg_study.style.baselines.registry import StyleBaseline, find_baseline
+from ctg_study.style.baselines.resources import BaselineResources
+from ctg_study.style.benchmark import StyleBench, load_methods
+from ctg_study.style.corpora import load_corpus
+from ctg_study.style.experiments import ControlStudy
+from ctg_study.style.training_records import read_training, record_discriminator, training_path
+from tests.models import Scripted
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|never vary)")
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus("sample")
+
+
+@pytest.fixture
+def bench(corpus, tiny_folder, tmp_path):
+    config = TrainingConfig(ModelConfig(tiny_folder, encoder_width=10), epochs=1)
+    kit = BaselineResources(
+        split_of(corpus, "train"), split_of(corpus, "validation"), tmp_path / "models", config
+    )
+    study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder)
+    return StyleBench(study, kit, 1, 0.75, timed=2)
+
+
+def test_lookups_are_scored_and_leave_no_text_in_a_record(bench, corpus, tmp_path):
+    for _ in range(2):
+        reference, nearest, typical = bench.compare(["reference", "nearest", "typical"]).values()
+    assert reference.error().value == pytest.approx(0) and reference.error().value < nearest.error().value
+    assert (
+        nearest.error().value < typical.error().value == pytest.approx(typical.error("typical_error").value)
+    )
+    assert reference.perplexity().value == pytest.approx(reference.perplexity(of_references=True).value)
+    written = "".join(path.read_text() for path in tmp_path.rglob("*.jsonl"))
+    assert len(reference.rows) == 6 and not any(text[:30] in written for text in corpus.text)
+
+
+def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
+    (tmp_path / "my_style.py").write_text(
+        "def write(job):\n    return 'La ' * int(job.targets.get('total_words', 2) - 1) + 'end.'\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    systems = bench.compare(["base", "my_style:write"])
+    assert rival_tables.attribute_table(systems, ["total_words"]).iloc[1, 0] == "0.00 [0.00, 0.00]"
+    assert list(rival_tables.main_table(systems, 40)) == [
+        "n",
+        "MSE",
+        "Share of shuffled",
+        "Perplexity",
+        "ms a word",
+    ]
+    assert list(rival_tables.count_table(systems)) == [1, 40]
+    assert list(load_methods(tmp_path)) == ["Base model"]
+
+
+def test_more_candidates_bring_any_method_closer(bench):
+    one, many = (replace(bench, candidates=k, timed=0).compare(["base"]) for k in (1, 8))
+    assert many["Base model, best of 8"].error().value < one["Base model"].error().value
+
+
+def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypatch):
+    class Chat(Scripted):
+        def after_examples(self, examples, message):
+            asked.append(message)
+            context = super().after_examples(examples, message)
+            self._to_come[context] = self.encode('Three short words."} More.')
+            return context
+
+    asked = []
+    monkeypatch.setattr("ctg_study.style.baselines.prompted.load_model", lambda _: Chat(""))
+    [styled] = StyleBaseline(Prompted(), bench.kit).generate_each([{"total_words": 3, "readability": 1 / 3}])
+    assert (asked, styled.text) == (["[total_words: 3] [readability: 0.33]"], "Three short words.")
+    assert set(Chat("").encode("\\")) <= Prompted().rules(bench.kit).banned([1])
+    assert styled.achieved["readability"] == measure(styled.text).readability[0]
+
+
+def test_settings_follow_a_name():
+    assert find_baseline("guided@strength=10@choices=8") == Guided(10.0, 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("lingen", "did you mean 'linggen'"),
+        ("guided@strenght=1", "'strength'"),
+        ("bolt@iterations=a", "like 8"),
+        ("prompted@examples=4", "from 0 to 3"),
+    ],
+)
+def test_a_bad_name_stops_everything_before_it_starts(bench, tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        bench.compare(["base", name])
+    assert not (tmp_path / "base-1.jsonl").exists()
+
+
+def test_ablations_that_share_a_name_share_a_recipe():
+    studies = [ablations(study, TrainingConfig(minutes=10), "other") for study in STUDIES]
+    every = {name: config for study in studies for name, config in study.items()}
+    assert list(map(len, studies)) == [4, 8, 3, 2, 3]
+    assert all(
+        config == every[name] and config.minutes == 10 for study in studies for name, config in study.items()
+    )
+    assert len(set(every.values())) == len(every) == 16
+
+
+def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
+    study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder, scored=[40])
+    systems = replace(bench, study=study).ablate(ablations("feedback", bench.kit.config, ""))
+    table, (plain, fed) = rival_tables.ablation_table(systems, 40), systems.values()
+    assert list(table.index) == ["bos-pareto", "feedback-pareto"]
+    assert (
+        table["Minus the first"].iloc[1].startswith(f"{fed.rows.error.mean() - plain.rows.error.mean():+.2f}")
+    )
+    assert table.Perplexity.all() and set(table["Texts read"]) == {
+        str(*read_training(tmp_path, "bos-pareto").texts)
+    }
+    assert table.equals(rival_tables.ablation_table(load_ablation(tmp_path, "feedback"), 40))
+
+
+def test_the_worked_examples_have_the_values_that_they_claim():
+    for text, targets in EXAMPLES.items():
+        assert measure(text)[list(targets)].iloc[0].to_dict() == targets
+
+
+def test_what_was_trained_is_recorded_once(bench, tmp_path):
+    for _ in range(2):
+        replace(bench, timed=0).compare(["linggen", "ours", "ptg"])
+        checks = record_discriminator(bench.study, bench.kit)
+    for name in ("linggen", "ptg"):
+        [texts] = read_training(tmp_path, name).texts
+        assert 0 <= texts - len(bench.kit.examples.tokens) < bench.kit.config.batch_size
+    theirs, ours = (
+        read_record(training_path(tmp_path, name)).header["settings"] for name in ("linggen", "ours")
+    )
+    assert ours["architecture"] == theirs["architecture"] | {"feedback": True} != theirs["architecture"]
+    assert ours["masking"]["sparse_share"] > theirs["masking"]["sparse_share"]
+    assert read_training(tmp_path, "discriminator").equals(checks)
+    assert len(checks) > 1 and checks.real.min() > 0
+
+
+def test_the_discriminator_also_learns_from_unfinished_texts(bench):
+    fragments = bench.kit._fragments()
+    assert all(bench.kit.training.text.str.startswith(text).any() for text in fragments.text)
+    assert fragments.total_words.median() < bench.kit.training.total_words.quantile(0.01)
+    assert list(fragments.characters) == list(measure(fragments.text).characters)
+    assert len(bench.kit._lessons().tokens) == len(bench.kit.examples.tokens) + len(fragments)
+
+
+def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):
+    systems = replace(bench, timed=0).compare(["typical", "base"])
+    table = rival_tables.with_quoted(rival_tables.count_table(systems), quoted_rivals.TABLE_6)
+    assert list(table.index) == [("One typical text", ""), ("Base model", ""), ("Base model", "quoted")]
+    assert list(table.iloc[-1]) == ["1.96", "2.03"]
+    samples, row = rival_tables.sample_table(systems, 40, 1), systems["Base model"].at(40).iloc[1]
+    assert samples.Text["Base model"] == row.text
+    assert float(samples.total_words["Asked for"]) == row.target["total_words"]
+    assert float(samples.total_words["Base model"]) == measure(row.text).total_words[0]
+    on_all = rival_tables.attribute_table(systems, ["total_words"], 40).total_words["Base model"]
+    misses = [
+        abs(row.achieved["total_words"] - row.target["total_words"])
+        for row in systems["Base model"].at(40).itertuples()
+    ]
+    assert on_all.startswith(f"{sum(misses) / 3:.2f}")
