@@ -2,17 +2,29 @@
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
 ENV := .conda
 RUN := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
+WORKERS ?= 2
+# Small models gain little from threads, so each of pytest's workers has one.
+PYTEST := $(RUN) OMP_NUM_THREADS=1 python -m pytest --numprocesses $(WORKERS) --dist worksteal
 
-.PHONY: book check test lint bench assignments env
+.PHONY: book chapters check test test-slow test-all lint bench assignments env
 
 book: env
 	$(RUN) python tools/build_book.py
+
+chapters: env
+	$(RUN) python -m tools.book.executing
 
 check: book
 	$(RUN) python -m tools.book.checking
 
 test: env
-	$(RUN) python -m pytest
+	$(PYTEST) -m "not slow"
+
+test-slow: env
+	$(PYTEST) -m slow
+
+test-all: env
+	$(PYTEST)
 
 lint: env
 	$(RUN) ruff check .

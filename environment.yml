@@ -33,6 +33,7 @@ dependencies:
   - jupytext >=1.16,<2
   - papermill >=2.6,<3
   - pytest >=8,<10
+  - pytest-xdist >=3.6,<4
   - llama.cpp >=9222 cpu*
   - gguf >=0.17,<1
   - hypothesis >=6.100,<7

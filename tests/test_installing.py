@@ -12,6 +12,8 @@ import pytest
 from ctg_lib import count
 from tests.models import REAL_MODEL
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PIP, OFFLINE = [sys.executable, "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]
 

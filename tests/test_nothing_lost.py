@@ -43,6 +43,7 @@ def unbroken(batch, prompts):
     return texts(prompts.with_name("whole.jsonl"))
 
 
+@pytest.mark.slow
 def test_a_killed_batch_resumes_whole(batch, unbroken, tmp_path):
     rng, record = random.Random(0), tmp_path / "out.jsonl"
     for _ in range(3):
@@ -70,6 +71,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 
+@pytest.mark.slow
 def test_a_notebook_that_is_killed_and_then_runs_out_of_disk_resumes_whole(
     prompts, unbroken, tiny_folder, tmp_path
 ):

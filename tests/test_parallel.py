@@ -16,6 +16,7 @@ from ctg_lib.text.attributes import extractor
 from ctg_study.length.benchmarks.experiments import Bench
 
 ray = pytest.importorskip("ray")
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -17,7 +17,7 @@ from tests.models import REAL_MODEL
 from tools.book.checking import BROWSER
 
 NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "playground.ipynb"
-pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")]
 
 
 @pytest.fixture

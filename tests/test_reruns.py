@@ -11,6 +11,8 @@ import pytest
 from ctg_study.shared.recorded import RECORDED
 from tools.book.executing import notebooks
 
+pytestmark = pytest.mark.slow
+
 ITEMS = 3  # the default of none of them
 WRITING = {"model": "tiny", "data": "mine.csv", "words": 6}
 STYLE = {"data": "mine.txt", "base": "tiny"}

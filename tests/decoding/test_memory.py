@@ -6,7 +6,6 @@ from ctg_lib.decoding import memory
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.sources import find_source
-from ctg_lib.methods import forks_of
 from ctg_study.length.diagnosis.recounting import IMPLICIT, Probe, recount_each
 from tests.models import FAMILIES, tiny_model
 
@@ -71,5 +70,5 @@ def test_scarce_memory_shrinks_the_diagnosis_too(tiny_folder, passes, monkeypatc
 def test_forks_count_against_memory(monkeypatch):
     monkeypatch.setattr(memory, "free_bytes", lambda _: 2**24)
     methods = MarkerGen(), Landing(), MarkerGen(landing=Landing(forks=256))
-    unforked, usual, many = (tiny_model().max_batch_size(500(method)) for method in methods)
+    unforked, usual, many = (tiny_model().max_batch_size(500, method.max_forks) for method in methods)
     assert unforked > usual > many

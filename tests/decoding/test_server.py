@@ -15,7 +15,10 @@ from ctg_study.length.diagnosis.experiments import diagnose, short_examples
 from tests.models import REAL_MODEL
 from tools.llama_server import serving, write_gguf
 
-pytestmark = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp"),
+]
 
 
 @pytest.fixture(scope="module")

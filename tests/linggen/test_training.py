@@ -97,6 +97,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_
     torch.testing.assert_close(*(load_file(tmp_path / folder / WEIGHTS) for folder in ("broken", "whole")))
 
 
+@pytest.mark.slow
 def test_a_training_that_is_killed_and_runs_out_of_disk_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
     faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
     short, rng = config(bases["gpt2"], epochs=3, validate_every=4), random.Random(0)
@@ -149,6 +150,7 @@ def test_a_base_that_bfloat16_spoils_trains_only_in_full_precision(toy_corpus, t
     assert len(train(toy_corpus[0].head(32), toy_corpus[1], run, settings, progress=False)) == 1
 
 
+@pytest.mark.slow
 def test_two_processes_under_accelerate_learn_what_one_does(bases, toy_corpus, tmp_path):
     # 33 texts in batches of 8 leave a batch of one, so that a process has none.
     settings = config(bases["llama"], epochs=2, batch_size=8, validate_every=5)

@@ -25,6 +25,7 @@ def write_chapter(project, code):
     nbformat.write(notebook, project / "notebooks" / "01.ipynb")
 
 
+@pytest.mark.slow
 def test_a_chapter_reruns_only_after_a_change(project):
     write_chapter(project, "open('runs', 'a').write('x')")
     execute_chapters(project)
@@ -35,6 +36,7 @@ def test_a_chapter_reruns_only_after_a_change(project):
     assert (project / "runs").read_text() == "xx"
 
 
+@pytest.mark.slow
 def test_a_failed_cell_fails_every_build(project):
     write_chapter(project, "1 / 0")
     for _ in range(2):
@@ -42,6 +44,7 @@ def test_a_failed_cell_fails_every_build(project):
             execute_chapters(project)
 
 
+@pytest.mark.slow
 def test_a_warning_fails_the_build(project):
     (project / "_config.yml").write_text("title: Test\n")
     (project / "_toc.yml").write_text("format: jb-book\nroot: book/page\n")
@@ -53,6 +56,7 @@ def test_a_warning_fails_the_build(project):
         render(project, [], {})
 
 
+@pytest.mark.slow
 def test_a_published_chapter_opens_in_colab_with_its_set_up(project):
     (project / "_config.yml").write_text("title: Test\nexecute: {execute_notebooks: 'off'}\n")
     (project / "_toc.yml").write_text("format: jb-book\nroot: notebooks/01\n")

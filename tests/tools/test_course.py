@@ -28,6 +28,7 @@ def test_there_are_six():
 
 
 @each_assignment
+@pytest.mark.slow
 def test_the_solution_scores_all_and_the_blank_nothing(built, assignment):
     bundle = built(assignment, "instructor", ".zip")
     full, blank = (grade(built(assignment, role), bundle, PATIENCE) for role in ("instructor", "student"))
@@ -36,6 +37,7 @@ def test_the_solution_scores_all_and_the_blank_nothing(built, assignment):
 
 
 @each_assignment
+@pytest.mark.slow
 def test_a_plausible_mistake_or_the_librarys_version_loses_marks(built, assignment):
     names = assignment.namespace
     assert any(f"library_{question}" in names for question in assignment.questions.values())
@@ -49,6 +51,7 @@ def test_a_plausible_mistake_or_the_librarys_version_loses_marks(built, assignme
 
 
 @each_assignment
+@pytest.mark.slow
 def test_a_student_copy_holds_no_solution_answer_or_hidden_test(built, assignment):
     copy = "\n".join(cell.source for cell in nbformat.read(built(assignment, "student"), 4).cells)
     source = assignment.path.read_text("utf-8")
@@ -75,6 +78,7 @@ def test_the_experiment_runs(assignment, capsys):
     assert re.search(r"\d", capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_a_folder_as_students_hand_it_in(built, tmp_path):
     first, bundle = ASSIGNMENTS[0], built(ASSIGNMENTS[0], "instructor", ".zip")
     notebook = nbformat.read(built(first, "instructor"), 4)

@@ -4,7 +4,7 @@ import pytest
 
 from tools.book.checking import BROWSER, site_faults
 
-pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")]
 
 PAGES = {
     "a console error": "<script>missing()</script>",

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -37,6 +38,12 @@ def _inputs(root: Path, notebook: Path) -> list[Path]:
     return [file for file in files if file.is_file() and file.suffix != ".pyc"]
 
 
+def stated_minutes(notebook: Path) -> int:
+    """The running time that a chapter's opening line states, or 0 if it gives no number."""
+    stated = re.search(r"Reading takes .*? running about (\d+)", notebook.read_text("utf-8"))
+    return int(stated[1]) if stated else 0
+
+
 def _execute(root: Path, notebook: Path) -> Path:
     executed = root / "_build" / "executed" / notebook.name
     stamp, digest = executed.with_suffix(".sha256"), _digest(root, _inputs(root, notebook))
@@ -57,7 +64,16 @@ def _execute(root: Path, notebook: Path) -> Path:
 
 
 def execute_chapters(root: Path) -> list[Path]:
-    """The executed copy of every notebook. A failed cell raises, and leaves its chapter out of date."""
+    """Run the notebooks that are out of date, and return the executed copies of all, in the book's order.
+
+    The longest start first, so that no core idles at the end. A failed cell raises an error, and leaves
+    its chapter out of date.
+    """
+    longest_first = sorted(notebooks(root), key=stated_minutes, reverse=True)
     (root / "_build" / "executed").mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(pool.map(lambda notebook: _execute(root, notebook), notebooks(root)))
+        return sorted(pool.map(lambda notebook: _execute(root, notebook), longest_first))
+
+
+if __name__ == "__main__":
+    execute_chapters(Path(__file__).resolve().parents[2])

@@ -54,6 +54,7 @@ def test_notebooks_are_clean_paired_and_list_their_parameters(path):
     assert all(parameter["help"] for parameter in listed.values())
 
 
+@pytest.mark.slow
 def test_a_misspelt_parameter_fails_a_real_notebook(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="did you mean 'items'"):
         papermill.execute_notebook(NOTEBOOKS[0], tmp_path / "out.ipynb", {"itmes": 5}, cwd=tmp_path)
