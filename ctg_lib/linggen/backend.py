@@ -41,7 +41,7 @@ class LingGenBackend(LocalModel):
             ids, [ends] = ids.to(values.device), inputs["position_ids"]
             used = visible.new_zeros(len(tokens), len(feedback.tracker.increments)).scatter_(1, ids, True)
             progress = feedback.tracker(ids)[range(len(tokens)), ends][None], used[None]
-        return self.styled.steer(
+        return self.styled.conditioned_forward(
             control=control,
             values=values,
             visible=visible,

@@ -40,7 +40,7 @@ class Examples:
     def prepare(cls, network: _Reader, rows: pd.DataFrame) -> "Examples":
         """Texts over the token limit are left out, since a cut text no longer has its measured attributes."""
         tokens = [network.encode_text(text) for text in rows.text]
-        fits = [place for place, text in enumerate(tokens) if len(text) <= network.architecture.max_tokens]
+        fits = [index for index, text in enumerate(tokens) if len(text) <= network.architecture.max_tokens]
         if not fits:
             raise InputError(
                 f"a split has no text within {network.architecture.max_tokens} tokens: add shorter ones"
@@ -54,7 +54,7 @@ class Examples:
         values = network.scaler.z_scores(rows)[fits]
         if not np.isfinite(values).all():
             raise InputError("an attribute has a missing value: fill or drop those rows")
-        return cls([[network.start_token, *tokens[place], network.end_token] for place in fits], values)
+        return cls([[network.start_token, *tokens[index], network.end_token] for index in fits], values)
 
     def batches(self, size: int, rng: np.random.Generator) -> list[list[int]]:
         """One epoch. Sorting within shuffled buckets saves padding, and still mixes the batches each time."""
@@ -65,10 +65,10 @@ class Examples:
             )
         return [order[start : start + size] for start in rng.permutation(range(0, len(order), size))]
 
-    def tensors(self, places: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
+    def tensors(self, indices: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
         """Inputs, labels and values. Padding is ignored by place, because its token may be the end token."""
-        texts = [torch.tensor(self.tokens[place]) for place in places]
+        texts = [torch.tensor(self.tokens[index]) for index in indices]
         pad = torch.nn.utils.rnn.pad_sequence
         inputs = pad([text[:-1] for text in texts], batch_first=True)
         labels = pad([text[1:] for text in texts], batch_first=True, padding_value=IGNORED)
-        return inputs, labels, torch.tensor(self.values[list(places)], dtype=torch.float32)
+        return inputs, labels, torch.tensor(self.values[list(indices)], dtype=torch.float32)

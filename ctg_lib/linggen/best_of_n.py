@@ -47,7 +47,7 @@ def several(sample: Callable[[], Task[Sample]], candidates: int) -> Task[list[Sa
     return samples
 
 
-def closest(
+def select_best(
     samples: Sequence[Sample],
     targets: Mapping[str, float],
     scaler: Scaler,

@@ -42,7 +42,7 @@ def save_checkpoint(network: LoraLM, folder: Path, training: Mapping[str, Any]) 
         "scaler": asdict(network.scaler),
         "training": training,
     }
-    write_atomically(folder / WEIGHTS, save(network.learnt_state()))
+    write_atomically(folder / WEIGHTS, save(network.adapter_state_dict()))
     write_atomically(folder / DESCRIPTION, json.dumps(description, indent=1).encode())
 
 
@@ -77,7 +77,7 @@ def load_lora_model[T: LoraLM](kind: type[T], folder: str | Path) -> T:
         raise InputError(f"{folder} has no readable {WEIGHTS}: copy the whole folder again") from None
     network = kind(ModelConfig(**description["architecture"]), Scaler(**description["scaler"]))
     network.start_token = description["start_token"]
-    expected = {name: tensor.shape for name, tensor in network.learnt_state().items()}
+    expected = {name: tensor.shape for name, tensor in network.adapter_state_dict().items()}
     if {name: tensor.shape for name, tensor in weights.items()} != expected:
         raise InputError(f"the weights in {folder} do not fit its {DESCRIPTION}: copy the whole folder again")
     network.load_state_dict(weights, strict=False)

@@ -13,7 +13,7 @@ _PLAUSIBLE = 0.005  # of the likeliest token's probability
 _RULED_OUT = -1e4  # finite, so that a token remains when the plausible ones are all banned
 
 
-def guide(logits: Tensor, push: Callable[[Tensor], Tensor]) -> Tensor:
+def apply_guidance(logits: Tensor, push: Callable[[Tensor], Tensor]) -> Tensor:
     """Push among plausible tokens only, or a run of question marks becomes a fine way to end sentences."""
     margins = logits - (logits.amax(dim=-1, keepdim=True) + math.log(_PLAUSIBLE))
     few = (margins.flatten(0, -2).amax(dim=0) >= 0).nonzero()[:, 0]  # plausible in some text

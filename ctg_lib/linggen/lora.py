@@ -63,12 +63,12 @@ class LoraLM(nn.Module):
     def encode_text(self, text: str) -> list[int]:
         return encode_text(self.tokenizer, text)
 
-    def learnt_state(self) -> dict[str, Tensor]:
+    def adapter_state_dict(self) -> dict[str, Tensor]:
         """All but the base model's own weights."""
         state = self.state_dict()
         return {name: state[name] for name in state if not name.startswith("base.") or "lora_" in name}
 
-    def finalize(self, dtype: str) -> None:
+    def merge_for_inference(self, dtype: str) -> None:
         """Fold LoRA into the base, for writing. The network can no longer be trained or saved."""
         for name, layer in list(self.base.named_modules()):
             if isinstance(layer, LoraLayer):

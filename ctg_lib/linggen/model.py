@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ctg_lib.linggen.config import ModelConfig
 from ctg_lib.linggen.encoder import AttributeEncoder
-from ctg_lib.linggen.feedback import Feedback, guide
+from ctg_lib.linggen.feedback import Feedback, apply_guidance
 from ctg_lib.linggen.lora import ALL_TOKENS, LoraLM
 from ctg_lib.linggen.scaler import Scaler
 
@@ -37,9 +37,11 @@ class LingGenModel(LoraLM):
         progress = None
         if feedback := self.feedback:
             progress = feedback.tracker(ids), feedback.tracker.used(ids, positions, tokens)
-        return self.steer(ids, positions, control, values, visible, progress, tokens, use_cache=False).logits
+        return self.conditioned_forward(
+            ids, positions, control, values, visible, progress, tokens, use_cache=False
+        ).logits
 
-    def steer(
+    def conditioned_forward(
         self,
         input_ids: Tensor,
         position_ids: Tensor,
@@ -75,9 +77,11 @@ class LingGenModel(LoraLM):
         if injection == "logits":
             output.logits = output.logits + control[:, kept][..., tokens]
         if self.feedback and progress:
-            tilt, used = self.feedback.tracker.tilt, used[:, kept]
-            output.logits += tilt(gains[:, kept], used, tokens)
+            logit_bias, used = self.feedback.tracker.logit_bias, used[:, kept]
+            output.logits += logit_bias(gains[:, kept], used, tokens)
             if guidance:
                 push = guidance * (gains - unasked[0])[:, kept]
-                output.logits = guide(output.logits, lambda some: tilt(push, used[..., some], some))
+                output.logits = apply_guidance(
+                    output.logits, lambda some: logit_bias(push, used[..., some], some)
+                )
         return output

@@ -13,7 +13,9 @@ from ctg_lib.decoding.scheduler import Task
 
 _LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
 
-type Adjust = Callable[[list[int], np.ndarray], np.ndarray]  # the tokens so far, and the next one's scores
+type LogitsProcessor = Callable[
+    [list[int], np.ndarray], np.ndarray
+]  # the tokens so far, and the next one's scores
 
 
 class Sample(NamedTuple):
@@ -22,41 +24,41 @@ class Sample(NamedTuple):
     tokens: Sequence[int] = ()
 
 
-def repeating_tokens(tokens: list[int]) -> set[int]:
+def repeated_ngram_tokens(tokens: list[int]) -> set[int]:
     """The next tokens that would repeat a run of more than `_LONGEST_ECHO`."""
     last = tokens[-_LONGEST_ECHO:]
     return {tokens[i] for i in range(_LONGEST_ECHO, len(tokens)) if tokens[i - _LONGEST_ECHO : i] == last}
 
 
-class StoppingCriteria:
+class TextSampler:
     """A text ends at the end token, at the character `closer` if there is one, or after `limit` tokens."""
 
     def __init__(self, model: LocalModel, limit: int, closer: str = "", forbidden: str = "") -> None:
         """A token with the character `forbidden` in it is never drawn."""
         self.model, self.limit, self._closer = model, limit, closer
         barred = self._tokens_with(forbidden)
-        self.stops = {model.tokenizer.eos_token_id} | self._tokens_with(closer) - barred
-        self._never = (model.special_tokens - self.stops) | barred
+        self.stop_tokens = {model.tokenizer.eos_token_id} | self._tokens_with(closer) - barred
+        self._never = (model.special_tokens - self.stop_tokens) | barred
 
     def _tokens_with(self, character: str) -> set[int]:
         tokens = range(len(self.model.tokenizer) if character else 0)
         return {token for token in tokens if character in self.model.decode([token])}
 
     def banned(self, tokens: list[int]) -> set[int]:
-        return self._never | (repeating_tokens(tokens) if tokens else self.stops)
+        return self._never | (repeated_ngram_tokens(tokens) if tokens else self.stop_tokens)
 
     def sample(
-        self, context: Context, sampler: Sampler, rng: random.Random, adjust: Adjust | None = None
+        self, context: Context, sampler: Sampler, rng: random.Random, processor: LogitsProcessor | None = None
     ) -> Task[Sample]:
         tokens: list[int] = []
         while len(tokens) <= self.limit:
             [scores], banned = (yield [context]), list(self.banned(tokens))
-            if adjust:
+            if processor:
                 scores = scores.copy()
                 scores[banned] = -np.inf
-                scores = adjust(tokens, scores)
+                scores = processor(tokens, scores)
             token = sampler.draw(scores, rng, banned)
-            if token in self.stops:
+            if token in self.stop_tokens:
                 return Sample(self._text(tokens, token), "model", tokens)
             tokens.append(token)
             context = Context(token, context)

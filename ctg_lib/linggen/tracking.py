@@ -61,8 +61,8 @@ class Tracker(nn.Module):
             [[len(shape.findall(text)) for shape in _SHAPES] for text in pieces]
         )
         lengths = np.array([len(text) for text in texts])
-        places = (np.repeat(np.arange(len(texts)), lengths), np.concatenate(texts))
-        counts = sparse.csr_array((np.ones(lengths.sum()), places), shape=(len(texts), len(pieces)))
+        indices = (np.repeat(np.arange(len(texts)), lengths), np.concatenate(texts))
+        counts = sparse.csr_array((np.ones(lengths.sum()), indices), shape=(len(texts), len(pieces)))
         held_out = np.arange(len(texts)) % 10 == 0
         for distinct, averaged in product((False, True), repeat=2):
             bags = counts.sign() if distinct else counts
@@ -78,7 +78,7 @@ class Tracker(nn.Module):
                     self.increments[:, attribute] = torch.from_numpy(increments)
                     self.distinct[attribute], self.averaged[attribute] = distinct, averaged
                     self.explained[attribute] = explained
-        in_use = self.increments[places[1]].float()
+        in_use = self.increments[indices[1]].float()
         self.spread.copy_(in_use.std(dim=0).clamp(min=0.5))
         # By its shape, a token of 64 full stops ends many sentences, and would win wherever one should end.
         self.increments.clamp_(in_use.amin(dim=0).clamp(max=0).half(), in_use.amax(dim=0).half())
@@ -92,11 +92,11 @@ class Tracker(nn.Module):
 
     def used(self, ids: Tensor, positions: Tensor, tokens: Tensor | slice) -> Tensor:
         """Whether each of `tokens` has occurred by each of `positions`, (batch, positions, tokens)."""
-        places = torch.arange(ids.shape[1], dtype=torch.int32, device=ids.device).expand_as(ids)
-        first = places.new_full((len(ids), len(self.increments)), ids.shape[1])
-        return first.scatter_reduce_(1, ids, places, "amin")[:, None, tokens] <= positions[..., None].int()
+        indices = torch.arange(ids.shape[1], dtype=torch.int32, device=ids.device).expand_as(ids)
+        first = indices.new_full((len(ids), len(self.increments)), ids.shape[1])
+        return first.scatter_reduce_(1, ids, indices, "amin")[:, None, tokens] <= positions[..., None].int()
 
-    def tilt(self, gains: Tensor, used: Tensor, tokens: Tensor | slice) -> Tensor:
+    def logit_bias(self, gains: Tensor, used: Tensor, tokens: Tensor | slice) -> Tensor:
         """What `gains`, (..., attributes), add to the logits of `tokens`: gains times increments.
 
         A used token adds nothing to a count of distinct words, so a gain on one can shun repeats.

@@ -15,16 +15,15 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from ctg_lib.errors import InputError
-from ctg_lib.linggen import checkpoint, resuming
+from ctg_lib.linggen import checkpoint, trainer_state
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.config import TrainingConfig
 from ctg_lib.linggen.lora import LoraLM
 from ctg_lib.linggen.model import LingGenModel
-from ctg_lib.linggen.precision import round_to_bfloat16
-from ctg_lib.linggen.preparation import fit_tracker, token_weights
-from ctg_lib.linggen.resuming import Progress
+from ctg_lib.linggen.preparation import fit_tracker, round_to_bfloat16, token_weights
 from ctg_lib.linggen.sampled_softmax import SampledSoftmax
 from ctg_lib.linggen.scaler import Scaler
+from ctg_lib.linggen.trainer_state import TrainerState
 from ctg_lib.text.attributes.extractor import extractor_versions
 
 _WARM_UP_STEPS = 30
@@ -61,7 +60,7 @@ def train(
     if not (folder / checkpoint.DESCRIPTION).exists():
         trainer = _Trainer(kind, training, validation, config, mixed_precision, gradient_checkpointing)
         trainer.fit(folder, run, progress)
-    resuming.check_same_run(folder, checkpoint.read_description(folder)["training"], run)
+    trainer_state.check_same_run(folder, checkpoint.read_description(folder)["training"], run)
     return checkpoint.read_curve(folder)
 
 
@@ -99,7 +98,7 @@ class _Trainer:
 
     def fit(self, folder: Path, run: dict[str, Any], show_progress: bool) -> None:
         config = self.config
-        state = Progress.resume(folder, run, self.network, self.optimizer)
+        state = TrainerState.resume(folder, run, self.network, self.optimizer)
         if state.step == 0:
             fit_tracker(self.network, self.training)
         order = np.random.default_rng(config.seed)
@@ -132,22 +131,22 @@ class _Trainer:
         self.accelerator.wait_for_everyone()  # none may still be reading the unfinished training
         if is_main:
             checkpoint.save_checkpoint(self.network, folder, run | facts)
-            (folder / resuming.FILE).unlink()
+            (folder / trainer_state.FILE).unlink()
         self.accelerator.wait_for_everyone()
 
     def _mean(self, value: Tensor) -> float:
         """Over the processes."""
         return self.accelerator.reduce(value.detach().to(self.accelerator.device), "mean").item()
 
-    def _loss(self, examples: Examples, places: list[int], rng: np.random.Generator) -> tuple[Tensor, int]:
+    def _loss(self, examples: Examples, indices: list[int], rng: np.random.Generator) -> tuple[Tensor, int]:
         """This process's part of the batch, and the batch's tokens. The parts average to the mean loss."""
         device, processes = self.accelerator.device, self.accelerator.num_processes
         rank = self.accelerator.process_index
-        own = slice(rank % len(places), None, processes)  # one left without a text must still take part
-        inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(places))
-        visible = torch.from_numpy(self.config.masking.visible(len(places), values.shape[1], rng)).to(device)
+        own = slice(rank % len(indices), None, processes)  # one left without a text must still take part
+        inputs, labels, values = (tensor.to(device) for tensor in examples.tensors(indices))
+        visible = torch.from_numpy(self.config.masking.visible(len(indices), values.shape[1], rng)).to(device)
         is_text = labels != IGNORED
-        weight = (rank < len(places)) * processes * is_text[own].sum() / is_text.sum()
+        weight = (rank < len(indices)) * processes * is_text[own].sum() / is_text.sum()
         with torch.autocast(device.type, torch.bfloat16, enabled=self.mixed):
             if self.shortlist and self.network.training:
                 tokens, corrections = self.shortlist.draw(labels[is_text], rng)
@@ -160,14 +159,14 @@ class _Trainer:
             )
         return weight * loss, int(is_text.sum())
 
-    def _step(self, places: list[int], step: int, share_done: float) -> float:
+    def _step(self, indices: list[int], step: int, share_done: float) -> float:
         """All its randomness comes from the step's number, so a resumed run equals an unbroken one."""
         rng = np.random.default_rng([self.config.seed, step])
         torch.manual_seed(int(rng.integers(2**31)))
         for group in self.optimizer.param_groups:
             group["lr"] = self.config.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1 - share_done)
         self.network.train()
-        loss, _ = self._loss(self.training, places, rng)
+        loss, _ = self._loss(self.training, indices, rng)
         if not math.isfinite(mean := self._mean(loss)):
             raise InputError(f"training diverged at step {step}: lower the learning rate, in a new folder")
         self.accelerator.backward(loss)
@@ -182,5 +181,5 @@ class _Trainer:
         self.network.eval()
         rng = np.random.default_rng(self.config.seed)
         batches = self.validation.batches(self.config.batch_size, rng)
-        losses, tokens = zip(*(self._loss(self.validation, places, rng) for places in batches), strict=True)
+        losses, tokens = zip(*(self._loss(self.validation, indices, rng) for indices in batches), strict=True)
         return float(np.average(list(map(self._mean, losses)), weights=tokens))

@@ -8,11 +8,11 @@ from ctg_lib.linggen.backend import LingGenBackend
 from ctg_lib.linggen.batches import IGNORED, Examples
 from ctg_lib.linggen.config import INJECTIONS, ModelConfig
 from ctg_lib.linggen.encoder import AttributeEncoder
-from ctg_lib.linggen.feedback import guide
+from ctg_lib.linggen.feedback import apply_guidance
+from ctg_lib.linggen.generation import check_targets
 from ctg_lib.linggen.model import LingGenModel
-from ctg_lib.linggen.sampling import repeating_tokens
+from ctg_lib.linggen.sampling import repeated_ngram_tokens
 from ctg_lib.linggen.scaler import Scaler
-from ctg_lib.linggen.validation import check_targets
 from tests.models import END, tiny_network
 
 SCALER = Scaler.fit(
@@ -70,7 +70,7 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
     expected = shaken(styled)(IDS, VALUES, VISIBLE)[0].log_softmax(-1)
     assert not torch.allclose(styled(IDS, -VALUES, VISIBLE)[0, -1].log_softmax(-1), expected[-1], atol=1e-4)
 
-    styled.finalize("float32")
+    styled.merge_for_inference("float32")
     model = LingGenBackend(styled)
     ours, other = model.begin(VALUES.where(VISIBLE, torch.nan)[0].numpy()), model.begin(np.ones(3))
     for place, token in enumerate([*IDS[0, 1:].tolist(), 0]):
@@ -81,7 +81,7 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
 def test_guidance_reorders_plausible_tokens_and_lifts_no_other():
     logits = torch.tensor([[0.0, -1.0, -20.0, -20.0], [-20.0, -1.0, 0.0, -20.0]])
     push = torch.tensor([[0.0, 2.0, 50.0, 50.0], [50.0, 0.5, 0.0, 50.0]])
-    guided = guide(logits, lambda tokens: push[:, tokens]).softmax(-1)
+    guided = apply_guidance(logits, lambda tokens: push[:, tokens]).softmax(-1)
     expected = torch.tensor([[0.0, 1.0, -torch.inf, -torch.inf], [-torch.inf, -0.5, 0.0, -torch.inf]])
     torch.testing.assert_close(guided, expected.softmax(-1))
 
@@ -92,7 +92,7 @@ def test_guidance_exaggerates_only_what_the_targets_cause(bases, reads_targets):
     styled = shaken(network(bases["gpt2"], feedback=True))
     styled.feedback.tracker.increments.uniform_(0, 1)
     styled.feedback.layers[0].weight *= reads_targets
-    styled.finalize("float32")
+    styled.merge_for_inference("float32")
     models = [LingGenBackend(styled, guidance) for guidance in (0, 1, 2)]
     plain, once, twice = (model.predict([model.begin(np.ones(3))])[0] for model in models)
     first, second = ((guided - plain)[once > -100] for guided in (once, twice))
@@ -101,9 +101,9 @@ def test_guidance_exaggerates_only_what_the_targets_cause(bases, reads_targets):
 
 
 def test_a_run_of_six_tokens_cannot_come_twice():
-    assert repeating_tokens([1, 2, 3, 4, 5, 6, 9, 1, 2, 3, 4, 5]) == {6}
-    assert repeating_tokens([1, 2, 3, 4, 5, 6, 9, 2, 3, 4, 5]) == set()
-    assert repeating_tokens([7] * 6) == {7}
+    assert repeated_ngram_tokens([1, 2, 3, 4, 5, 6, 9, 1, 2, 3, 4, 5]) == {6}
+    assert repeated_ngram_tokens([1, 2, 3, 4, 5, 6, 9, 2, 3, 4, 5]) == set()
+    assert repeated_ngram_tokens([7] * 6) == {7}
 
 
 @torch.no_grad()

@@ -49,7 +49,7 @@ def test_a_gain_on_distinct_words_passes_over_those_already_used(tracker):
     ids, words = torch.tensor([[START, 0, 2]]), torch.tensor([0, 2, 4])
     used = tracker.used(ids, torch.arange(3)[None], words)
     on_all, on_distinct = (
-        tracker.tilt(gain.expand(1, 3, 4), used, words)[0] for gain in tracker.spread.diag()[:2]
+        tracker.logit_bias(gain.expand(1, 3, 4), used, words)[0] for gain in tracker.spread.diag()[:2]
     )
     np.testing.assert_allclose(on_all, np.ones((3, 3)), atol=0.05)
     np.testing.assert_allclose(on_distinct, [[1, 1, 1], [0, 1, 1], [0, 0, 1]], atol=0.05)

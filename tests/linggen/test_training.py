@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 from ctg_lib import InputError, LingGen, count
-from ctg_lib.linggen import resuming, sampling, training
+from ctg_lib.linggen import sampling, trainer_state, training
 from ctg_lib.linggen.checkpoint import DESCRIPTION, WEIGHTS, load_checkpoint
 from ctg_lib.linggen.config import ModelConfig, TrainingConfig
 from ctg_lib.linggen.masking import Masking
@@ -35,7 +35,7 @@ def trained(bases, toy_corpus, tmp_path_factory):
 
 def test_length_and_an_added_attribute_are_controlled(trained, monkeypatch):
     monkeypatch.setattr(
-        sampling, "repeating_tokens", lambda _: set()
+        sampling, "repeated_ngram_tokens", lambda _: set()
     )  # the toy texts are nothing but repeats
     requests = [{"total_words": n, "uses_b": b} for n in (2, 4, 7) for b in (0, 1)]
     results = list(LingGen.from_pretrained(trained).generate_each(requests, candidates=1, temperature=0))
@@ -101,7 +101,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one(bases, toy_corpus, tmp_
 def test_a_training_that_is_killed_and_runs_out_of_disk_ends_as_an_unbroken_one(bases, toy_corpus, tmp_path):
     faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
     short, rng = config(bases["gpt2"], epochs=3, validate_every=4), random.Random(0)
-    saved, run = tmp_path / "broken" / resuming.FILE, (*toy_corpus, tmp_path / "broken", short)
+    saved, run = tmp_path / "broken" / trainer_state.FILE, (*toy_corpus, tmp_path / "broken", short)
     for _ in range(3):
         assert faults.kill_while_writing(saved, rng.uniform(0, 0.1), train, *run) == -9
     before = saved.read_bytes()
@@ -119,7 +119,7 @@ def test_the_best_validation_step_is_kept(bases, toy_corpus, tmp_path, monkeypat
 
     def validate(self):
         weights.append(
-            {name: tensor.to("cpu", copy=True) for name, tensor in self.network.learnt_state().items()}
+            {name: tensor.to("cpu", copy=True) for name, tensor in self.network.adapter_state_dict().items()}
         )
         return losses[len(weights) - 1]
 

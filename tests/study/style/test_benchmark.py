@@ -86,7 +86,7 @@ def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypat
     monkeypatch.setattr("ctg_study.style.baselines.prompted.load_model", lambda _: Chat(""))
     [styled] = StyleBaseline(Prompted(), bench.kit).generate_each([{"total_words": 3, "readability": 1 / 3}])
     assert (asked, styled.text) == (["[total_words: 3] [readability: 0.33]"], "Three short words.")
-    assert set(Chat("").encode("\\")) <= Prompted().rules(bench.kit).banned([1])
+    assert set(Chat("").encode("\\")) <= Prompted().text_sampler(bench.kit).banned([1])
     assert styled.achieved["readability"] == measure(styled.text).readability[0]
 
 
@@ -155,11 +155,11 @@ def test_what_was_trained_is_recorded_once(bench, tmp_path):
 
 
 def test_the_discriminator_also_learns_from_unfinished_texts(bench):
-    fragments = bench.kit._fragments()
+    fragments = bench.kit._text_prefixes()
     assert all(bench.kit.training.text.str.startswith(text).any() for text in fragments.text)
     assert fragments.total_words.median() < bench.kit.training.total_words.quantile(0.01)
     assert list(fragments.characters) == list(measure(fragments.text).characters)
-    assert len(bench.kit._lessons().tokens) == len(bench.kit.examples.tokens) + len(fragments)
+    assert len(bench.kit._discriminator_examples().tokens) == len(bench.kit.examples.tokens) + len(fragments)
 
 
 def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):

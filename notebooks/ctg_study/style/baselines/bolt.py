@@ -34,7 +34,7 @@ class BOLT:
 
     def attempts(self, job: StyleJob) -> Iterator[tuple[float, Sample]]:
         """Each text with its energy."""
-        head, steps = job.kit.network.get_output_embeddings().weight, job.kit.rules.limit + 1
+        head, steps = job.kit.network.get_output_embeddings().weight, job.kit.text_sampler.limit + 1
         hidden = (_SPREAD * job.noise(steps, head.shape[1])).requires_grad_()
         fading = torch.linspace(1, 0, steps, device=head.device)[:, None]
         optimizer = torch.optim.Adam([hidden], self.learning_rate)
@@ -55,11 +55,11 @@ def _decode(job: StyleJob, biases: Tensor) -> tuple[Sample, Tensor, Tensor]:
     """The greedy text, and at each step the best tokens with their unbiased log-probabilities."""
     tokens, plain, table = [], [], biases.cpu().numpy()
 
-    def adjust(written: list[int], log_probs: np.ndarray) -> np.ndarray:
+    def processor(written: list[int], log_probs: np.ndarray) -> np.ndarray:
         scores = log_probs + table[len(written)]
         tokens.append(scores.argpartition(-_CHOICES)[-_CHOICES:])
         plain.append(log_probs[tokens[-1]])
         return scores
 
-    sample = job.sample(adjust, GREEDY)
+    sample = job.sample(processor, GREEDY)
     return sample, torch.tensor(np.array(tokens), device=biases.device), biases.new_tensor(np.array(plain))

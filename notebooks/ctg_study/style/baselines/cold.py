@@ -11,7 +11,7 @@ from torch import Tensor
 from ctg_lib.linggen.sampling import Sample
 from ctg_study.style.baselines.bolt import straight_through
 from ctg_study.style.baselines.job import GREEDY, StyleJob
-from ctg_study.style.baselines.latents import log_probs
+from ctg_study.style.baselines.perturbation import log_probs
 
 _COMMON_TOKENS = 4000  # that a soft token is a mixture of, for the whole vocabulary in the original
 _FLOOR = -30.0
@@ -32,33 +32,37 @@ class COLD:
     def __call__(self, job: StyleJob) -> Sample:
         logits, tokens = self.start(job)
         table = np.full((len(logits), len(job.kit.discriminator.embeddings)), -np.inf, np.float32)
-        table[:, tokens.cpu()] = self.relaxed(job, logits, tokens).cpu()
+        table[:, tokens.cpu()] = self.optimize(job, logits, tokens).cpu()
 
-        def adjust(written: list[int], plain: np.ndarray) -> np.ndarray:
+        def processor(written: list[int], plain: np.ndarray) -> np.ndarray:
             """The soft text's favourite among the model's likeliest tokens. Past its end, the likeliest."""
             allowed, scores = plain.argpartition(-self.top_k)[-self.top_k :], np.full_like(plain, -np.inf)
             scores[allowed] = table[len(written), allowed] if len(written) < len(table) else -np.inf
             return scores if np.isfinite(scores[plain > -np.inf]).any() else plain
 
-        return job.sample(adjust, GREEDY)
+        return job.sample(processor, GREEDY)
 
     def start(self, job: StyleJob) -> tuple[Tensor, Tensor]:
         """Logits, (length, choices), of a sample that was kept from stopping, and those choices."""
-        rows, rng, stops = [], np.random.default_rng(job.rng.getrandbits(32)), list(job.kit.rules.stops)
+        rows, rng, stops = (
+            [],
+            np.random.default_rng(job.rng.getrandbits(32)),
+            list(job.kit.text_sampler.stop_tokens),
+        )
 
-        def adjust(written: list[int], plain: np.ndarray) -> np.ndarray:
+        def processor(written: list[int], plain: np.ndarray) -> np.ndarray:
             rows.append(plain + job.sampler.temperature * rng.gumbel(size=len(plain)).astype(np.float32))
             scores = rows[-1].copy()
             scores[stops] = np.inf if len(written) == self.length else -np.inf
             return scores
 
-        sample = job.sample(adjust, GREEDY)
+        sample = job.sample(processor, GREEDY)
         common = Counter(chain.from_iterable(job.kit.examples.tokens)).most_common(_COMMON_TOKENS)
         tokens = sorted({*dict(common), *stops, *sample.tokens})
         logits = torch.tensor(np.array(rows)[: self.length, tokens], device=job.kit.device)
         return logits.clamp(min=_FLOOR), torch.tensor(tokens, device=job.kit.device)
 
-    def relaxed(self, job: StyleJob, logits: Tensor, tokens: Tensor) -> Tensor:
+    def optimize(self, job: StyleJob, logits: Tensor, tokens: Tensor) -> Tensor:
         logits = logits.clone().requires_grad_()
         optimizer = torch.optim.Adam([logits], self.step_size)
         for step in range(self.iterations):

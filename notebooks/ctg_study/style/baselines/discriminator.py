@@ -18,7 +18,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ctg_lib.errors import InputError
 from ctg_lib.io.atomic import write_atomically
 from ctg_lib.linggen.batches import Examples
-from ctg_lib.linggen.resuming import check_same_run
+from ctg_lib.linggen.trainer_state import check_same_run
 
 FORMAT, VERSION = "ctg-discriminator", 1
 _WIDTH, _HEADS, _LAYERS, _POSITIONS = 128, 4, 2, 256
@@ -42,33 +42,33 @@ class Discriminator(nn.Module):
         """(texts, tokens, width) to the z-scores of each prefix, (texts, tokens, attributes)."""
         length, device = embedded.shape[1], embedded.device
         causal = nn.Transformer.generate_square_subsequent_mask(length, device)
-        places = torch.arange(length, device=device)
-        states = self.narrow(embedded) + self.positions[places.clamp(max=_POSITIONS - 1)]
+        indices = torch.arange(length, device=device)
+        states = self.narrow(embedded) + self.positions[indices.clamp(max=_POSITIONS - 1)]
         sums = self.layers(states, causal, is_causal=True).cumsum(dim=1)
         # A count is a sum over the tokens, and a ratio a mean.
-        return self.head(torch.cat([sums / _USUAL_TOKENS, sums / (places[:, None] + 1)], dim=-1))
+        return self.head(torch.cat([sums / _USUAL_TOKENS, sums / (indices[:, None] + 1)], dim=-1))
 
-    def of_prefixes(self, texts: Sequence[Sequence[int]]) -> Tensor:
+    def predict_prefixes(self, texts: Sequence[Sequence[int]]) -> Tensor:
         """Each text begins with the start token."""
         ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True)
         return self(self.embeddings[ids.to(self.embeddings.device)])
 
-    def of_texts(self, texts: Sequence[Sequence[int]]) -> Tensor:
-        return self.of_prefixes(texts)[range(len(texts)), [len(text) - 1 for text in texts]]
+    def predict_texts(self, texts: Sequence[Sequence[int]]) -> Tensor:
+        return self.predict_prefixes(texts)[range(len(texts)), [len(text) - 1 for text in texts]]
 
     @torch.no_grad()
     def estimates(self, examples: Examples) -> np.ndarray:
         parts = batched([text[:-1] for text in examples.tokens], _BATCH)
-        return torch.cat(list(map(self.of_texts, parts))).cpu().numpy()
+        return torch.cat(list(map(self.predict_texts, parts))).cpu().numpy()
 
     def fit(self, examples: Examples, epochs: int, seed: int) -> None:
         rng = np.random.default_rng(seed)
         batches = [batch for _ in range(epochs) for batch in examples.batches(_BATCH, rng)]
         optimizer = torch.optim.AdamW(self.parameters(), _RATE)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
-        for places in batches:
-            estimates = self.of_texts([examples.tokens[place][:-1] for place in places])
-            nn.functional.mse_loss(estimates, estimates.new_tensor(examples.values[places])).backward()
+        for indices in batches:
+            estimates = self.predict_texts([examples.tokens[index][:-1] for index in indices])
+            nn.functional.mse_loss(estimates, estimates.new_tensor(examples.values[indices])).backward()
             nn.utils.clip_grad_norm_(self.parameters(), 1.0)
             optimizer.step()
             schedule.step()

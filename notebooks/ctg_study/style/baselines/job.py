@@ -13,7 +13,7 @@ from torch import Tensor
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, run
-from ctg_lib.linggen.sampling import Adjust, Sample, StoppingCriteria
+from ctg_lib.linggen.sampling import LogitsProcessor, Sample, TextSampler
 from ctg_study.style.baselines.resources import BaselineResources
 
 GREEDY = Sampler(0)
@@ -49,7 +49,9 @@ class StyleJob:
 
     def errors(self, texts: Sequence[Sequence[int]]) -> Tensor:
         """By the discriminator, for each text's tokens."""
-        return self.error(self.kit.discriminator.of_texts([[self.kit.start_token, *text] for text in texts]))
+        return self.error(
+            self.kit.discriminator.predict_texts([[self.kit.start_token, *text] for text in texts])
+        )
 
     def soft_error(self, written: Sequence[int], probabilities: Tensor, tokens: Tensor) -> Tensor:
         """The same when `written` goes on with distributions, (steps, choices), over some tokens.
@@ -58,7 +60,7 @@ class StyleJob:
         which lets a gradient change its length. `tokens` is (choices,), or (steps, choices).
         """
         discriminator = self.kit.discriminator
-        goes_on = ~torch.isin(tokens, tokens.new_tensor(sorted(self.kit.rules.stops)))
+        goes_on = ~torch.isin(tokens, tokens.new_tensor(sorted(self.kit.text_sampler.stop_tokens)))
         survives = (probabilities * goes_on).sum(dim=-1)
         weights = (probabilities + _TRACE) * goes_on  # so that a sure stop can be weighed against going on
         weights = weights / weights.sum(dim=-1, keepdim=True)
@@ -67,33 +69,37 @@ class StyleJob:
         errors = self.error(discriminator(embedded[None])[0, len(written) :])
         return errors[0] + (survives.cumprod(dim=0) * errors.diff()).sum()
 
-    def sampling(self, adjust: Adjust | None = None, sampler: Sampler | None = None) -> Task[Sample]:
+    def sample_task(
+        self, processor: LogitsProcessor | None = None, sampler: Sampler | None = None
+    ) -> Task[Sample]:
         """From the base model."""
-        return self.kit.rules.sample(Context(self.kit.start_token), sampler or self.sampler, self.rng, adjust)
+        return self.kit.text_sampler.sample(
+            Context(self.kit.start_token), sampler or self.sampler, self.rng, processor
+        )
 
-    def sample(self, adjust: Adjust | None = None, sampler: Sampler | None = None) -> Sample:
+    def sample(self, processor: LogitsProcessor | None = None, sampler: Sampler | None = None) -> Sample:
         """The same, at once."""
-        return run(self.kit.rules.model.predict, [self.sampling(adjust, sampler)])[0]
+        return run(self.kit.text_sampler.model.predict, [self.sample_task(processor, sampler)])[0]
 
-    def follow(self, next_scores: Callable[[list[int]], Tensor]) -> Sample:
+    def sample_from(self, next_scores: Callable[[list[int]], Tensor]) -> Sample:
         """Sample from a method's own log-probabilities for the token after each text."""
 
         def predict(contexts: Sequence[Context]) -> np.ndarray:
             written = [prefix.token for prefix in contexts[0].lineage()[1:]]
             return next_scores(written).detach().cpu().numpy()[None]
 
-        return run(predict, [self.sampling()])[0]
+        return run(predict, [self.sample_task()])[0]
 
 
 class Batched(ABC):
     """A method that samples left to right without gradients, and so can share the token loop."""
 
-    def rules(self, kit: BaselineResources) -> StoppingCriteria:
+    def text_sampler(self, resources: BaselineResources) -> TextSampler:
         """With the model that its tasks ask."""
-        return kit.rules
+        return resources.text_sampler
 
     @abstractmethod
-    def task(self, job: StyleJob, rules: StoppingCriteria) -> Task[Sample]: ...
+    def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]: ...
 
 
 type StyleMethod = Batched | Callable[[StyleJob], Sample | str]

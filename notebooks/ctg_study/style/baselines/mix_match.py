@@ -33,17 +33,17 @@ class MixMatch:
     masked_model: str = "distilbert/distilroberta-base"
 
     def __call__(self, job: StyleJob) -> Sample:
-        texts = [self.revised(job, _seed_text(job)) for _ in range(self.chains)]
+        texts = [self.run_chain(job, _seed_text(job)) for _ in range(self.chains)]
         return Sample(min(texts, key=lambda text: _error(job, text)))
 
     @torch.no_grad()
-    def revised(self, job: StyleJob, text: str) -> str:
+    def run_chain(self, job: StyleJob, text: str) -> str:
         network, tokenizer = _masked_model(self.masked_model, job.kit.device)
         ids, special, error = tokenizer.encode(text), tokenizer.all_special_ids, _error(job, text)
-        places = [place for place, token in enumerate(ids) if token not in special]
-        for place in (place for _ in range(self.sweeps) for place in job.rng.sample(places, len(places))):
-            scores = _scores_at(network, [*ids[:place], tokenizer.mask_token_id, *ids[place + 1 :]], place)
-            proposal = [*ids[:place], job.sampler.draw(scores, job.rng, special), *ids[place + 1 :]]
+        indices = [index for index, token in enumerate(ids) if token not in special]
+        for index in (index for _ in range(self.sweeps) for index in job.rng.sample(indices, len(indices))):
+            scores = _scores_at(network, [*ids[:index], tokenizer.mask_token_id, *ids[index + 1 :]], index)
+            proposal = [*ids[:index], job.sampler.draw(scores, job.rng, special), *ids[index + 1 :]]
             if proposal != ids:
                 new_text = tokenizer.decode(proposal, skip_special_tokens=True).strip()
                 new_error = _error(job, new_text)
@@ -52,9 +52,9 @@ class MixMatch:
         return text
 
 
-def _scores_at(network: Any, ids: list[int], place: int) -> np.ndarray:
+def _scores_at(network: Any, ids: list[int], index: int) -> np.ndarray:
     """The output layer is half of the work, so it sees that one place."""
-    with network.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, place]):
+    with network.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, index]):
         return network(torch.tensor([ids], device=network.device)).logits[0].cpu().numpy()
 
 
@@ -65,5 +65,5 @@ def _error(job: StyleJob, text: str) -> float:
 def _seed_text(job: StyleJob) -> str:
     """A chain cannot change its length. So we cut a sample of the base where the discriminator likes best."""
     tokens = job.sample().tokens
-    errors = job.error(job.kit.discriminator.of_prefixes([[job.kit.start_token, *tokens]])[0, 1:])
-    return job.kit.rules.model.decode(tokens[: int(errors.argmin()) + 1]).strip()
+    errors = job.error(job.kit.discriminator.predict_prefixes([[job.kit.start_token, *tokens]])[0, 1:])
+    return job.kit.text_sampler.model.decode(tokens[: int(errors.argmin()) + 1]).strip()

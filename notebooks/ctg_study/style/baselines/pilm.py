@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ctg_lib.linggen.sampling import Sample
 from ctg_study.style.baselines.job import StyleJob
-from ctg_study.style.baselines.latents import descend, log_probs, read
+from ctg_study.style.baselines.perturbation import forward_with_past, log_probs, perturb_past
 
 
 @dataclass(frozen=True)
@@ -27,33 +27,35 @@ class PiLM:
         def next_scores(written: list[int]) -> Tensor:
             nonlocal past
             if past is not None and (len(written) - 1) % self.horizon == 0:
-                past = self.moved(job, written, past)
+                past = self.perturb(job, written, past)
             last = torch.tensor([written[-1:] or [job.kit.start_token]], device=job.kit.device)
-            hidden, past = read(job.kit.network, last, past)
+            hidden, past = forward_with_past(job.kit.network, last, past)
             return log_probs(job.kit.network, hidden[0, 0])
 
-        return job.follow(next_scores)
+        return job.sample_from(next_scores)
 
-    def moved(self, job: StyleJob, written: list[int], past: Tensor) -> Tensor:
+    def perturb(self, job: StyleJob, written: list[int], past: Tensor) -> Tensor:
         """`past` holds all but the last token."""
-        network, stops = job.kit.network, job.kit.rules.stops
+        network, stops = job.kit.network, job.kit.text_sampler.stop_tokens
 
         def loss(moved: Tensor) -> Tensor:
             ids, chosen = self._futures(job, written[-1], moved)
             futures = [list(takewhile(lambda token: token not in stops, row)) for row in ids[:, 1:].tolist()]
             counted = chosen.new_tensor([[i <= len(own) for i in range(self.horizon)] for own in futures])
-            plain = log_probs(network, read(network, ids[:, :-1], past)[0]).gather(-1, ids[:, 1:, None])
+            plain = log_probs(network, forward_with_past(network, ids[:, :-1], past)[0]).gather(
+                -1, ids[:, 1:, None]
+            )
             fluency = (plain[..., 0] * counted).sum(dim=1) / counted.sum(dim=1)
             reward = self.fluency_weight * fluency - job.errors([written + own for own in futures])
             return -((reward - reward.mean()) * (chosen * counted).sum(dim=1)).mean()
 
-        return descend(past, loss, self.updates, self.step_size, window=len(written))
+        return perturb_past(past, loss, self.updates, self.step_size, window=len(written))
 
     def _futures(self, job: StyleJob, last: int, past: Tensor) -> tuple[Tensor, Tensor]:
         """Tokens from `last` on, (futures, 1 + horizon), and the new ones' log-probabilities."""
         ids, chosen = [torch.full((self.futures, 1), last, device=job.kit.device)], []
         for _ in range(self.horizon):
-            hidden, past = read(job.kit.network, ids[-1], past)
+            hidden, past = forward_with_past(job.kit.network, ids[-1], past)
             scores = log_probs(job.kit.network, hidden[:, 0])
             ids.append(scores.detach().exp().multinomial(1, generator=job.generator))
             chosen.append(scores.gather(-1, ids[-1]))

@@ -20,7 +20,7 @@ from ctg_lib.decoding.scheduler import Task
 from ctg_lib.linggen.checkpoint import load_lora_model
 from ctg_lib.linggen.lora import ALL_TOKENS, LoraLM
 from ctg_lib.linggen.masking import Masking
-from ctg_lib.linggen.sampling import Sample, StoppingCriteria
+from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_lib.linggen.training import train
 from ctg_study.style.baselines.job import Batched, StyleJob
 from ctg_study.style.baselines.resources import BaselineResources
@@ -43,10 +43,10 @@ class Prefixed(LoraLM):
             [torch.cat([a, b[1:]]) for a, b in zip(prefixes, ids, strict=True)], batch_first=True
         )
         firsts = ids.new_tensor([len(prefix) - 1 for prefix in prefixes])
-        places = firsts[:, None] + torch.arange(ids.shape[1], device=ids.device)
+        indices = firsts[:, None] + torch.arange(ids.shape[1], device=ids.device)
 
         def of_text(states: Tensor) -> Tensor:
-            return states.take_along_dim(places[..., None], dim=1)
+            return states.take_along_dim(indices[..., None], dim=1)
 
         return self.run_base(of_text, tokens, inputs_embeds=self.embed(joined), use_cache=False).logits
 
@@ -70,20 +70,22 @@ class FineTuned(Batched):
     largest_batch: ClassVar[int] = sys.maxsize  # long prefixes fill the memory
     learning_rate: float = 1e-3
 
-    def trained(self, kit: BaselineResources) -> Path:
+    def trained(self, resources: BaselineResources) -> Path:
         """Its model's folder, after any training that is still to do."""
-        batch = min(kit.config.batch_size, self.largest_batch)
-        config = replace(kit.config, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch)
-        folder = kit.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
-        options = {"mixed_precision": kit.mixed_precision, "progress": False}
-        train(kit.training, kit.validation, folder, config, kind=self.network, **options)
+        batch = min(resources.config.batch_size, self.largest_batch)
+        config = replace(
+            resources.config, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch
+        )
+        folder = resources.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
+        options = {"mixed_precision": resources.mixed_precision, "progress": False}
+        train(resources.training, resources.validation, folder, config, kind=self.network, **options)
         return folder
 
-    def rules(self, kit: BaselineResources) -> StoppingCriteria:
-        trained = load_lora_model(self.network, self.trained(kit))
-        trained.finalize(kit.dtype)
-        return StoppingCriteria(PrefixedModel(trained.to(kit.device)), kit.architecture.max_tokens)
+    def text_sampler(self, resources: BaselineResources) -> TextSampler:
+        trained = load_lora_model(self.network, self.trained(resources))
+        trained.merge_for_inference(resources.dtype)
+        return TextSampler(PrefixedModel(trained.to(resources.device)), resources.architecture.max_tokens)
 
-    def task(self, job: StyleJob, rules: StoppingCriteria) -> Task[Sample]:
-        assert isinstance(rules.model, PrefixedModel)
-        return rules.sample(rules.model.begin(job.z_scores), job.sampler, job.rng)
+    def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]:
+        assert isinstance(text_sampler.model, PrefixedModel)
+        return text_sampler.sample(text_sampler.model.begin(job.z_scores), job.sampler, job.rng)

@@ -8,7 +8,7 @@ from ctg_lib import defaults
 from ctg_lib.decoding.local_model import load_model
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import InputError
-from ctg_lib.linggen.sampling import Sample, StoppingCriteria
+from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_study.style.baselines.job import Batched, StyleJob
 from ctg_study.style.baselines.resources import BaselineResources
 
@@ -56,14 +56,16 @@ class Prompted(Batched):
         if not 0 <= self.examples <= len(EXAMPLES):
             raise InputError(f"examples must be from 0 to {len(EXAMPLES)}, not {self.examples}")
 
-    def rules(self, kit: BaselineResources) -> StoppingCriteria:
-        return StoppingCriteria(
-            load_model(self.model), kit.architecture.max_tokens, closer='"', forbidden="\\"
+    def text_sampler(self, resources: BaselineResources) -> TextSampler:
+        return TextSampler(
+            load_model(self.model), resources.architecture.max_tokens, closer='"', forbidden="\\"
         )
 
-    def task(self, job: StyleJob, rules: StoppingCriteria) -> Task[Sample]:
+    def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]:
         turns = [_INSTRUCTION, _READY]
         for text, targets in list(EXAMPLES.items())[: self.examples]:
             turns += [tags(targets), json.dumps({"text": text})]
-        asked = rules.model.after_examples(turns, tags(job.targets))
-        return rules.sample(asked.extend(rules.model.encode_continuation(_OPENING)), job.sampler, job.rng)
+        asked = text_sampler.model.after_examples(turns, tags(job.targets))
+        return text_sampler.sample(
+            asked.extend(text_sampler.model.encode_continuation(_OPENING)), job.sampler, job.rng
+        )

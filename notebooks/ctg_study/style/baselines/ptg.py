@@ -24,7 +24,7 @@ class Bins(Prefixed):
     def prefix(self, values: Tensor, visible: Tensor) -> list[int]:
         """It has no way to leave an attribute free, so a free one is asked to be average."""
         bins = (values.where(visible, 0) / _BIN_WIDTH).round().clamp(-_BINS_A_SIDE, _BINS_A_SIDE).long()
-        return [self._first + _BINS * place + _BINS_A_SIDE + own for place, own in enumerate(bins.tolist())]
+        return [self._first + _BINS * index + _BINS_A_SIDE + own for index, own in enumerate(bins.tolist())]
 
     def embed(self, ids: Tensor) -> Tensor:
         new, known = (

@@ -11,8 +11,8 @@ from ctg_lib import defaults
 from ctg_lib.decoding.sampler import Sampler, item_seed
 from ctg_lib.decoding.scheduler import Task, steps
 from ctg_lib.errors import InputError, check_choice
-from ctg_lib.linggen.best_of_n import Styled, closest, requests_at_once, several
-from ctg_lib.linggen.sampling import Sample, StoppingCriteria
+from ctg_lib.linggen.best_of_n import Styled, requests_at_once, select_best, several
+from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_lib.methods import import_method, stable_name
 from ctg_study.style.baselines.bolt import BOLT
 from ctg_study.style.baselines.cold import COLD
@@ -67,18 +67,22 @@ def find_baseline(name: str) -> StyleMethod:
 
 
 class StyleBaseline:
-    def __init__(self, method: StyleMethod, kit: BaselineResources) -> None:
-        self.method, self.kit, self.quotes = method, kit, isinstance(method, Quoting)
-        self.settings: dict[str, Any] = {"method": stable_name(method), **kit.origin}
-        self.settings |= {"device": kit.device.type, "dtype": kit.dtype}
+    def __init__(self, method: StyleMethod, resources: BaselineResources) -> None:
+        self.method, self.resources, self.quotes = method, resources, isinstance(method, Quoting)
+        self.settings: dict[str, Any] = {"method": stable_name(method), **resources.origin}
+        self.settings |= {"device": resources.device.type, "dtype": resources.dtype}
         if isinstance(method, FineTuned):
-            self.settings |= {"minutes": kit.config.minutes, "epochs": kit.config.epochs}
+            self.settings |= {"minutes": resources.config.minutes, "epochs": resources.config.epochs}
         elif isinstance(method, PPLM | Guided | COLD | MixMatch | BOLT | PiLM):
-            self.settings |= {"discriminator_epochs": kit.discriminator_epochs}
+            self.settings |= {"discriminator_epochs": resources.discriminator_epochs}
 
     @cached_property
-    def _rules(self) -> StoppingCriteria:
-        return self.method.rules(self.kit) if isinstance(self.method, Batched) else self.kit.rules
+    def _text_sampler(self) -> TextSampler:
+        return (
+            self.method.text_sampler(self.resources)
+            if isinstance(self.method, Batched)
+            else self.resources.text_sampler
+        )
 
     def generate_each(
         self,
@@ -91,21 +95,25 @@ class StyleBaseline:
     ) -> Iterator[Styled]:
         at_once, sampler, method = requests_at_once(candidates), Sampler(temperature), self.method
         orders = []
-        for place, targets in enumerate(requests):
-            own_seed = item_seed(seed, place, id := ids[place] if ids else "")
-            orders.append((StyleJob(self.kit, dict(targets), sampler, random.Random(own_seed), id), own_seed))
+        for index, targets in enumerate(requests):
+            own_seed = item_seed(seed, index, id := ids[index] if ids else "")
+            orders.append(
+                (StyleJob(self.resources, dict(targets), sampler, random.Random(own_seed), id), own_seed)
+            )
         if orders and isinstance(method, Batched):
             tasks = (self._task(method, job, candidates, own_seed) for job, own_seed in orders)
-            fitting = self._rules.model.max_batch_size(_MOST_TOKENS, candidates)
-            return chain.from_iterable(steps(self._rules.model.predict, tasks, min(at_once, fitting)))
+            fitting = self._text_sampler.model.max_batch_size(_MOST_TOKENS, candidates)
+            return chain.from_iterable(steps(self._text_sampler.model.predict, tasks, min(at_once, fitting)))
         return (
-            closest([self._sample(job) for _ in range(candidates)], job.targets, self.kit.scaler, own_seed)
+            select_best(
+                [self._sample(job) for _ in range(candidates)], job.targets, self.resources.scaler, own_seed
+            )
             for job, own_seed in orders
         )
 
     def _task(self, method: Batched, job: StyleJob, candidates: int, seed: int) -> Task[Styled]:
-        samples = yield from several(lambda: method.task(job, self._rules), candidates)
-        return closest(samples, job.targets, self.kit.scaler, seed)
+        samples = yield from several(lambda: method.task(job, self._text_sampler), candidates)
+        return select_best(samples, job.targets, self.resources.scaler, seed)
 
     def _sample(self, job: StyleJob) -> Sample:
         assert callable(self.method)

@@ -14,7 +14,7 @@ from ctg_lib.decoding.local_model import choose_device, load_model
 from ctg_lib.linggen.batches import Examples
 from ctg_lib.linggen.config import TrainingConfig
 from ctg_lib.linggen.lora import encode_text, start_token, style_dtype
-from ctg_lib.linggen.sampling import StoppingCriteria
+from ctg_lib.linggen.sampling import TextSampler
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.training import data_digest
 from ctg_lib.text.attributes.extractor import measure
@@ -42,10 +42,10 @@ class BaselineResources:
         self.origin = {"base": self.architecture.base, "data": data_digest(self.training, self.validation)}
 
     @cached_property
-    def rules(self) -> StoppingCriteria:
+    def text_sampler(self) -> TextSampler:
         """For the base model, as it came. A text is one paragraph, as the corpus's are."""
         model = load_model(self.architecture.base, str(self.device), self.dtype)
-        return StoppingCriteria(model, self.architecture.max_tokens, closer="\n")
+        return TextSampler(model, self.architecture.max_tokens, closer="\n")
 
     @cached_property
     def network(self) -> Any:
@@ -54,20 +54,20 @@ class BaselineResources:
 
     @property
     def start_token(self) -> int:
-        return start_token(self.rules.model.tokenizer)
+        return start_token(self.text_sampler.model.tokenizer)
 
     @property
     def end_token(self) -> int:
-        return self.rules.model.tokenizer.eos_token_id
+        return self.text_sampler.model.tokenizer.eos_token_id
 
     def encode_text(self, text: str) -> list[int]:
-        return encode_text(self.rules.model.tokenizer, text)
+        return encode_text(self.text_sampler.model.tokenizer, text)
 
     @cached_property
     def examples(self) -> Examples:
         return Examples.prepare(self, self.training)
 
-    def _fragments(self) -> pd.DataFrame:
+    def _text_prefixes(self) -> pd.DataFrame:
         """Openings of training texts, mostly short, measured afresh. None if an attribute is a user's own.
 
         Steering asks about unfinished texts. A discriminator that has met none can only guess at them.
@@ -76,14 +76,15 @@ class BaselineResources:
             return self.training.head(0)
         rng, texts = np.random.default_rng(self.config.seed), self.examples.tokens[::_TEXTS_TO_A_FRAGMENT]
         cut = [
-            self.rules.model.decode(text[: int(len(text) ** rng.random())]).strip() for _, *text, _ in texts
+            self.text_sampler.model.decode(text[: int(len(text) ** rng.random())]).strip()
+            for _, *text, _ in texts
         ]
         return measure(cut)[self.scaler.names].assign(text=cut)
 
-    def _lessons(self) -> Examples:
+    def _discriminator_examples(self) -> Examples:
         """For the discriminator. The base puts no space before its first word, so half lose theirs."""
-        examples = Examples.prepare(self, pd.concat([self.training, self._fragments()]))
-        model, tokens = self.rules.model, examples.tokens
+        examples = Examples.prepare(self, pd.concat([self.training, self._text_prefixes()]))
+        model, tokens = self.text_sampler.model, examples.tokens
         tokens[::2] = [[a, *model.encode(model.decode(text).lstrip()), z] for a, *text, z in tokens[::2]]
         return examples
 
@@ -102,6 +103,6 @@ class BaselineResources:
             discriminator.load(path, self.discriminator_run)
         else:
             with torch.enable_grad():
-                discriminator.fit(self._lessons(), self.discriminator_epochs, self.config.seed)
+                discriminator.fit(self._discriminator_examples(), self.discriminator_epochs, self.config.seed)
             discriminator.save(path, self.discriminator_run)
         return discriminator.requires_grad_(False).eval()

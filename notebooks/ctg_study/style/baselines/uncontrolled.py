@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.linggen.sampling import Sample, StoppingCriteria
+from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_study.style.baselines.job import Batched, StyleJob
 
 
@@ -15,8 +15,8 @@ from ctg_study.style.baselines.job import Batched, StyleJob
 class Base(Batched):
     """The base model, told nothing."""
 
-    def task(self, job: StyleJob, rules: StoppingCriteria) -> Task[Sample]:
-        return job.sampling()
+    def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]:
+        return job.sample_task()
 
 
 class Quoting:

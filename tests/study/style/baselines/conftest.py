@@ -45,6 +45,6 @@ def kit(tmp_path_factory):
 @pytest.fixture
 def job_for(kit, monkeypatch):
     monkeypatch.setattr(
-        sampling, "repeating_tokens", lambda _: set()
+        sampling, "repeated_ngram_tokens", lambda _: set()
     )  # the toy texts are nothing but repeats
     return lambda seed=0, **targets: StyleJob(kit, targets, Sampler(1), random.Random(seed))

@@ -9,10 +9,10 @@ import torch
 from ctg_lib import InputError
 from ctg_lib.decoding.scheduler import run
 from ctg_lib.linggen.batches import Examples
-from ctg_study.style.baselines import latents
+from ctg_study.style.baselines import perturbation
 from ctg_study.style.baselines.bolt import BOLT
 from ctg_study.style.baselines.cold import COLD
-from ctg_study.style.baselines.guided import Guided, favour
+from ctg_study.style.baselines.guided import Guided, normalized_scores
 from ctg_study.style.baselines.job import Batched
 from ctg_study.style.baselines.mctune import MCTune, Tags
 from ctg_study.style.baselines.mix_match import MixMatch
@@ -29,7 +29,7 @@ def test_the_discriminator_learns_is_causal_and_is_loaded_again(kit):
     assert np.mean((estimates - examples.values) ** 2) < 0.05
     text = examples.tokens[0][:-1]
     torch.testing.assert_close(
-        kit.discriminator.of_prefixes([text])[0, 2], kit.discriminator.of_texts([text[:3], text])[0]
+        kit.discriminator.predict_prefixes([text])[0, 2], kit.discriminator.predict_texts([text[:3], text])[0]
     )
     np.testing.assert_array_equal(replace(kit).discriminator.estimates(examples), estimates)
     with pytest.raises(InputError, match="other epochs"):
@@ -66,30 +66,33 @@ def test_a_batch_has_one_number_of_tags():
     ("errors", "expected"), [([1, 2, 4], [1, 1 / 3, 0]), ([0, 1, 4], [1, 0, 0]), ([2, 2, 2], [0, 0, 0])]
 )
 def test_favour(errors, expected):
-    np.testing.assert_allclose(favour(np.array(errors, float)), expected, atol=1e-6)
+    np.testing.assert_allclose(normalized_scores(np.array(errors, float)), expected, atol=1e-6)
 
 
 def test_reading_with_a_past_equals_reading_at_once(kit):
     ids = torch.tensor([[kit.start_token, *kit.encode_text("abba")]])
-    _, past = latents.read(kit.network, ids[:, :3], None)
-    hidden, _ = latents.read(kit.network, ids[:, 3:].expand(2, -1), past)
+    _, past = perturbation.forward_with_past(kit.network, ids[:, :3], None)
+    hidden, _ = perturbation.forward_with_past(kit.network, ids[:, 3:].expand(2, -1), past)
     expected = kit.network(ids).logits[0, 3:].log_softmax(-1)
-    torch.testing.assert_close(latents.log_probs(kit.network, hidden[1]), expected, atol=1e-4, rtol=0)
+    torch.testing.assert_close(perturbation.log_probs(kit.network, hidden[1]), expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("method", [PPLM(step_size=0.3), PiLM(step_size=1, updates=6, futures=32)])
 def test_moving_the_past_favours_the_letter_that_is_wanted(kit, job_for, method):
     written = kit.encode_text("ab")
-    _, past = latents.read(kit.network, torch.tensor([[kit.start_token, *written[:-1]]]), None)
+    _, past = perturbation.forward_with_past(
+        kit.network, torch.tensor([[kit.start_token, *written[:-1]]]), None
+    )
 
     def next_token(past):
-        return latents.log_probs(
-            kit.network, latents.read(kit.network, torch.tensor([written[-1:]]), past)[0][0, 0]
+        return perturbation.log_probs(
+            kit.network,
+            perturbation.forward_with_past(kit.network, torch.tensor([written[-1:]]), past)[0][0, 0],
         )
 
     def odds_of_a(**targets):
         extra = [next_token(past)] if isinstance(method, PPLM) else []
-        after = next_token(method.moved(job_for(**targets), written, past, *extra) if targets else past)
+        after = next_token(method.perturb(job_for(**targets), written, past, *extra) if targets else past)
         return after[written[1]] - after[written[2]]
 
     assert odds_of_a(a=1, b=8) < odds_of_a() < odds_of_a(a=8, b=1)
@@ -98,7 +101,7 @@ def test_moving_the_past_favours_the_letter_that_is_wanted(kit, job_for, method)
 def test_langevin_steps_lower_the_energy(job_for):
     method, job = COLD(iterations=40, length=12), job_for(a=8, b=0)
     logits, tokens = method.start(job)
-    assert method.energy(job, method.relaxed(job, logits, tokens), tokens) < 0.7 * method.energy(
+    assert method.energy(job, method.optimize(job, logits, tokens), tokens) < 0.7 * method.energy(
         job, logits, tokens
     )
 
@@ -112,8 +115,8 @@ def test_tuning_the_biases_lowers_the_energy(job_for):
 
 def test_a_chain_follows_the_targets_only_if_they_have_weight(kit, job_for):
     method = MixMatch(strength=100, masked_model=str(kit.folder / "masked"))
-    assert method.revised(job_for(a=10, b=0), "b" * 10).count("a") >= 9
-    assert 1 < replace(method, strength=0).revised(job_for(a=10, b=0), "b" * 10).count("a") < 9
+    assert method.run_chain(job_for(a=10, b=0), "b" * 10).count("a") >= 9
+    assert 1 < replace(method, strength=0).run_chain(job_for(a=10, b=0), "b" * 10).count("a") < 9
 
 
 @pytest.mark.parametrize("kind", [Tags, Bins])
@@ -122,7 +125,7 @@ def test_a_prefix_is_read_in_writing_as_in_training(kit, kind):
     network = kind(kit.architecture, kit.scaler).eval()
     values, ids = torch.tensor([[1.5, -1.0], [0.5, torch.nan]]), torch.tensor([[kit.start_token, 5, 6]] * 2)
     trained = network(ids, values.nan_to_num(), ~values.isnan()).log_softmax(-1)
-    network.finalize("float32")
+    network.merge_for_inference("float32")
     model = PrefixedModel(network)
     for row, expected in zip(values, trained, strict=True):
         written = model.predict([model.begin(row).extend(tokens) for tokens in ([], [5], [5, 6])])
@@ -154,8 +157,8 @@ def test_every_rival_writes_more_of_what_is_asked_for(kit, job_for, method):
         method = replace(method, masked_model=str(kit.folder / "masked"))
     jobs = [job_for(seed, a=a, b=8 - a) for a in (7, 1) for seed in range(8)]
     if isinstance(method, Batched):
-        rules = method.rules(kit)
-        samples = run(rules.model.predict, [method.task(job, rules) for job in jobs])
+        text_sampler = method.text_sampler(kit)
+        samples = run(text_sampler.model.predict, [method.task(job, text_sampler) for job in jobs])
     else:
         samples = map(method, jobs)
     leads = np.reshape([text.count("a") - text.count("b") for text, *_ in samples], (2, -1)).mean(axis=1)

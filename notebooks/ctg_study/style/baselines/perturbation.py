@@ -8,7 +8,7 @@ from torch import Tensor
 from transformers import DynamicCache
 
 
-def read(network: Any, ids: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
+def forward_with_past(network: Any, ids: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
     """Hidden states for (texts, tokens), and the longer past: (layers, 2, texts, heads, tokens, width)."""
     cache = DynamicCache()
     for layer, (keys, values) in enumerate(() if past is None else past.expand(-1, -1, len(ids), -1, -1, -1)):
@@ -24,7 +24,9 @@ def log_probs(network: Any, hidden: Tensor, tokens: Tensor | slice = slice(None)
     return torch.nn.functional.linear(hidden, head.weight[tokens], bias).log_softmax(dim=-1)
 
 
-def descend(past: Tensor, loss: Callable[[Tensor], Tensor], steps: int, size: float, window: int) -> Tensor:
+def perturb_past(
+    past: Tensor, loss: Callable[[Tensor], Tensor], steps: int, size: float, window: int
+) -> Tensor:
     """Move the last `window` tokens' keys and values down the gradient, by `size` a step in each layer."""
     old, recent = past[..., :-window, :], past[..., -window:, :]
     for _ in range(steps):

@@ -26,7 +26,7 @@ def check_same_run(folder: Path, recorded: dict[str, Any], asked: dict[str, Any]
 
 
 @dataclass
-class Progress:
+class TrainerState:
     """`run` identifies the training, and `best` holds the weights at the `curve`'s lowest validation."""
 
     run: dict[str, Any]
@@ -37,12 +37,14 @@ class Progress:
 
     def add_point(self, network: LoraLM, training_loss: float, validation_loss: float) -> None:
         if validation_loss < min((point["validation_loss"] for point in self.curve), default=math.inf):
-            self.best = {name: tensor.to("cpu", copy=True) for name, tensor in network.learnt_state().items()}
+            self.best = {
+                name: tensor.to("cpu", copy=True) for name, tensor in network.adapter_state_dict().items()
+            }
         losses = {"training_loss": training_loss, "validation_loss": validation_loss}
         self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), **losses})
 
     def save(self, folder: Path, network: LoraLM, optimizer: torch.optim.Optimizer) -> None:
-        groups = {"now": network.learnt_state(), "best": self.best, **optimizer.state_dict()["state"]}
+        groups = {"now": network.adapter_state_dict(), "best": self.best, **optimizer.state_dict()["state"]}
         tensors = {
             f"{group}/{name}": tensor for group, part in groups.items() for name, tensor in part.items()
         }
@@ -52,7 +54,7 @@ class Progress:
     @classmethod
     def resume(
         cls, folder: Path, run: dict[str, Any], network: LoraLM, optimizer: torch.optim.Optimizer
-    ) -> "Progress":
+    ) -> "TrainerState":
         """Put the network and optimizer back as they were last saved, if they were."""
         if not (folder / FILE).exists():
             return cls(run)
