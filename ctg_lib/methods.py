@@ -59,7 +59,7 @@ class _UserMethod(Method):
             outcome = yield from outcome
         if not isinstance(outcome, str | Draft):
             raise InputError(f"the method {self} must return a text, not {type(outcome).__name__}")
-        return job.deliver(outcome, "model") if isinstance(outcome, str) else outcome
+        return job.draft_from_text(outcome, "model") if isinstance(outcome, str) else outcome
 
     def __repr__(self) -> str:
         return stable_name(self.function)
@@ -124,6 +124,6 @@ def _with_style_in_prompt(method: Method, job: Job) -> Task[Draft]:
     instructions = in_plain_words(job.style)
     if job.chars is not None:
         templates = templates_for(job.prompt)
-        instructions += " " + in_characters(templates.say(templates.answer, job.chars))
+        instructions += " " + in_characters(templates.fill(templates.answer, job.chars))
     job.prompt = f"{job.prompt}\n\n{instructions.lstrip()}"
     return method(job)

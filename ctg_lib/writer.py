@@ -15,7 +15,7 @@ from ctg_lib.decoding.method import Method, MethodCall
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.decoding.sources import find_source
-from ctg_lib.decoding.timing import Clock
+from ctg_lib.decoding.timing import PassTimer
 from ctg_lib.errors import InputError, check_choice, check_whole
 from ctg_lib.methods import call_for, find_method
 from ctg_lib.parallel import parallel_map
@@ -27,7 +27,7 @@ from ctg_lib.text.counting import COUNTERS, count
 type Length = int | str | None
 
 
-class _Order(NamedTuple):
+class _PreparedJob(NamedTuple):
     job: Job
     method: MethodCall
     seed: int
@@ -124,8 +124,8 @@ class Writer:
         self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
     ) -> Iterator[Result]:
         """As `write_many`, but each result comes as soon as it and those before it are done."""
-        orders = self._prepare(requests, seed)
-        return (result for ready in self._run(orders, self._progress) for result in ready)
+        prepared_jobs = self._prepare(requests, seed)
+        return (result for ready in self._run(prepared_jobs, self._progress) for result in ready)
 
     def stream(
         self,
@@ -138,30 +138,30 @@ class Writer:
         seed: int = 0,
     ) -> Iterator[str]:
         """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
-        [order] = self._prepare(
+        [prepared] = self._prepare(
             [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed
         )
-        job = order.job
+        job = prepared.job
 
         def pieces() -> Iterator[str]:
             sent = 0
-            for _ in self._run([order], progress=False):
+            for _ in self._run([prepared], progress=False):
                 if new := job.settled[sent:]:  # read once: a server's text grows meanwhile
                     sent += len(new)
                     yield new
 
         return pieces()
 
-    def _prepare(self, requests: Iterable[Request | tuple[str, int | str]], seed: int) -> list[_Order]:
+    def _prepare(self, requests: Iterable[Request | tuple[str, int | str]], seed: int) -> list[_PreparedJob]:
         """Check every request before the first token is written."""
         check_whole("seed", seed, minimum=0)
         checked = [_as_request(request) for request in requests]
         if any(request.style for request in checked):
             achieved({"sentences": 1}, "")  # a missing parser shows before the model loads
-        orders = []
-        for place, request in enumerate(checked):
+        prepared_jobs = []
+        for index, request in enumerate(checked):
             method = call_for(request, self._method)
-            own_seed = item_seed(seed, place, request.id)
+            own_seed = item_seed(seed, index, request.id)
             model = self._source.model_for(own_seed)
             job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
             job.style, job.chars = request.style, request.character_target
@@ -169,21 +169,21 @@ class Writer:
                 if not _is_done_already(request, job.counter):
                     job.check_fits()
             except InputError as error:
-                where = f"item {request.id or place + 1}: " if len(checked) > 1 else ""
+                where = f"item {request.id or index + 1}: " if len(checked) > 1 else ""
                 raise InputError(f"{where}{error}") from None
-            orders.append(_Order(job, method, own_seed, self._method.max_forks))
-        return orders
+            prepared_jobs.append(_PreparedJob(job, method, own_seed, self._method.max_forks))
+        return prepared_jobs
 
-    def _run(self, orders: Sequence[_Order], progress: bool) -> Iterator[list[Result]]:
-        if not orders:
+    def _run(self, prepared_jobs: Sequence[_PreparedJob], progress: bool) -> Iterator[list[Result]]:
+        if not prepared_jobs:
             return
-        jobs = [order.job for order in orders]
+        jobs = [prepared.job for prepared in prepared_jobs]
         running: list[Job] = []
-        clocks = {job.model: Clock(job.model.predict) for job in jobs}
-        work = [(clocks[o.job.model].predict, _task(o, running, clocks[o.job.model])) for o in orders]
+        timers = {job.model: PassTimer(job.model.predict) for job in jobs}
+        work = [(timers[o.job.model].predict, _task(o, running, timers[o.job.model])) for o in prepared_jobs]
         total, finished, done = sum(job.target.aim for job in jobs), 0, 0
         fitting = jobs[0].model.max_batch_size(
-            max(job.max_cached_tokens for job in jobs), max(order.forks for order in orders)
+            max(job.max_cached_tokens for job in jobs), max(prepared.forks for prepared in prepared_jobs)
         )
         with tqdm(total=total, unit="word", disable=not progress, leave=False) as bar:
             for ready in self._source.steps(work, min(self._batch_size, fitting)):
@@ -199,8 +199,10 @@ def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: in
     """Each writer's `write_each` in turn, but one model's passes are shared, so none waits on a straggler."""
     for _, group in groupby(batches, key=lambda batch: batch[0]._source.key):
         writers, requests = zip(*group, strict=True)
-        orders = [order for w, own in zip(writers, requests, strict=True) for order in w._prepare(own, seed)]
-        yield from chain.from_iterable(writers[0]._run(orders, writers[0]._progress))
+        prepared_jobs = [
+            prepared for w, own in zip(writers, requests, strict=True) for prepared in w._prepare(own, seed)
+        ]
+        yield from chain.from_iterable(writers[0]._run(prepared_jobs, writers[0]._progress))
 
 
 def write_apart(
@@ -219,15 +221,15 @@ def write_apart(
 
 def watch(writer: Writer, request: Request, seed: int) -> Iterator[Job | Result]:
     """The job after every pass of the model, and at last its result."""
-    [order] = writer._prepare([request], seed)
-    for ready in writer._run([order], progress=False):
-        yield ready[0] if ready else order.job
+    [prepared] = writer._prepare([request], seed)
+    for ready in writer._run([prepared], progress=False):
+        yield ready[0] if ready else prepared.job
 
 
-def _task(order: _Order, running: list[Job], clock: Clock) -> Task[Result]:
-    job, method, seed, _ = order
+def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[Result]:
+    job, method, seed, _ = prepared
     running.append(job)
-    draft = yield from clock.charged(method(job), job.usage)
+    draft = yield from timer.timed(method(job), job.usage)
     running.remove(job)
     job.settled = draft.text
     return Result(

@@ -23,7 +23,7 @@ def best_within(job: Job, sampler: Sampler, budget: int) -> Task[Draft]:
     start = job.begin(plain_message(planned, job.target), make_marker_filter(job.prompt))
     best = None
     while best is None or (job.usage.output <= budget and start.has_room):
-        answer = job.keep("answer", (yield from sample_answer(job, start, sampler, is_final=False)))
+        answer = job.record_stage("answer", (yield from sample_answer(job, start, sampler, is_final=False)))
         best = job.closest(best or answer, answer)
     return best
 
@@ -53,7 +53,7 @@ class Implicit(Method):
     def __call__(self, job: Job) -> Task[Draft]:
         budget = self.costs.get((job.prompt, job.target))
         if budget is None:
-            rival = replace(job, rng=copy.copy(job.rng), usage=Usage(), stages=[])
-            yield from PaperMarkerGen()(rival)
-            budget, job.usage.seconds = rival.usage.output, 0.0
+            markergen_job = replace(job, rng=copy.copy(job.rng), usage=Usage(), stages=[])
+            yield from PaperMarkerGen()(markergen_job)
+            budget, job.usage.seconds = markergen_job.usage.output, 0.0
         return (yield from best_within(job, Sampler(self.temperature), budget))

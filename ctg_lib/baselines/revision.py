@@ -25,14 +25,14 @@ class Revise(Method):
         message = plain_message(job.prompt, job.target)
         start = job.begin(message, make_marker_filter(job.prompt))
         answer = yield from sample_answer(job, start, Sampler(self.temperature), is_final=False)
-        return (yield from self._revise(job, message, job.keep("answer", answer)))
+        return (yield from self._revise(job, message, job.record_stage("answer", answer)))
 
     def rewrite(self, job: Job) -> Task[Draft]:
         """The job's prompt is the text to bring to length, and stands for the first answer."""
-        return self._revise(job, templates_for(job.prompt).anything, job.deliver(job.prompt, "model"))
+        return self._revise(job, templates_for(job.prompt).anything, job.draft_from_text(job.prompt, "model"))
 
     def _revise(self, job: Job, message: str, best: Draft) -> Task[Draft]:
-        language, sampler, marker_filter = (
+        templates, sampler, marker_filter = (
             templates_for(job.prompt),
             Sampler(self.temperature),
             make_marker_filter(job.prompt),
@@ -40,11 +40,13 @@ class Revise(Method):
         for _ in range(self.revisions):
             if job.is_met_by(best):
                 break
-            report = language.report(language.revise, job.target, best.words)
+            report = templates.describe_miss(templates.revise, job.target, best.words)
             if job.chars and job.chars.miss(len(best.text)):
-                report = in_characters(language.report(language.revise, job.chars, len(best.text)))
+                report = in_characters(templates.describe_miss(templates.revise, job.chars, len(best.text)))
             turns = [message, best.text, report]
-            start = job.answer(job.ask(turns, reusing=best.context), marker_filter)
-            revision = job.keep("revision", (yield from sample_answer(job, start, sampler, is_final=False)))
+            start = job.empty_draft(job.chat_context(turns, reusing=best.context), marker_filter)
+            revision = job.record_stage(
+                "revision", (yield from sample_answer(job, start, sampler, is_final=False))
+            )
             best = job.closest(best, revision)
         return best

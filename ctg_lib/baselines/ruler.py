@@ -51,8 +51,8 @@ class Ruler(Method):
         token = added.get(level_of(job.target.aim).token)
         if token is None:
             raise InputError("this model has no length tokens: give one that the benchmarks chapter trained")
-        context = job.ask([plain_message(job.prompt, job.target)]).extend([token])
+        context = job.chat_context([plain_message(job.prompt, job.target)]).extend([token])
         job.usage.inserted += 1
         return sample_answer(
-            job, job.answer(context, make_marker_filter(job.prompt)), Sampler(self.temperature)
+            job, job.empty_draft(context, make_marker_filter(job.prompt)), Sampler(self.temperature)
         )

@@ -24,15 +24,15 @@ _COUNTDOWN = regex.compile(r" *<-?\d+>"), regex.compile(r" *<-?\d*")
 def with_markers(units: Sequence[str], interval: int, noun: str = "word") -> str:
     """The units, with the true count after every `interval` of them and after the last."""
     return " ".join(
-        f"{unit} [{place} {noun}{'s' * (place != 1)}]"
-        if place % interval == 0 or place == len(units)
+        f"{unit} [{index} {noun}{'s' * (index != 1)}]"
+        if index % interval == 0 or index == len(units)
         else unit
-        for place, unit in enumerate(units, start=1)
+        for index, unit in enumerate(units, start=1)
     )
 
 
 def with_countdown(words: Sequence[str]) -> str:
-    return "".join(f"<{len(words) - place}> {word} " for place, word in enumerate(words)) + "<0>"
+    return "".join(f"<{len(words) - index}> {word} " for index, word in enumerate(words)) + "<0>"
 
 
 def _imitate(
@@ -47,7 +47,7 @@ def _imitate(
     for question, answer in example_answers(interval).items():
         words = answer.split()
         examples += [f"{plain_message(question, Target.parse(len(words)))} {rule}", mark(words)]
-    start = job.begin_after(examples, f"{plain_message(job.prompt, job.target)} {rule}", marker_filter)
+    start = job.begin_few_shot(examples, f"{plain_message(job.prompt, job.target)} {rule}", marker_filter)
     ceiling = job.token_ceiling + 2 * job.target.aim * _TOKENS_IN_A_MARKER // interval
     return sample_answer(job, start, Sampler(temperature), ceiling=ceiling)
 

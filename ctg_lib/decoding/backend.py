@@ -41,7 +41,7 @@ class Backend(ABC):
         """Tokens for text in mid-stream."""
         return self.encode(text)
 
-    def after_examples(self, examples: Sequence[str], message: str) -> Context:
+    def few_shot_context(self, examples: Sequence[str], message: str) -> Context:
         """The prompt for `message` after example turns."""
         return Context.start(self.encode_chat([*examples, message]))
 

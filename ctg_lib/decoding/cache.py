@@ -121,7 +121,7 @@ class _Span:
     """One tree's stretch of the packed sequence."""
 
     tree: Tree
-    place: slice
+    rows: slice
     slots: Tensor  # (new,)
     mask: Tensor  # (new, slots), added to the attention scores
 
@@ -157,8 +157,8 @@ def _attend(
         return sdpa_attention_forward(layer, queries, keys, values, mask, **options)
     outputs = [
         _grouped_attention(
-            queries[:, :, span.place],
-            *span.tree.store(layer, span.slots, keys[:, :, span.place], values[:, :, span.place]),
+            queries[:, :, span.rows],
+            *span.tree.store(layer, span.slots, keys[:, :, span.rows], values[:, :, span.rows]),
             mask=span.windowed(options.get("sliding_window")),
             scale=options.get("scaling"),
         )
@@ -182,7 +182,7 @@ def can_cache(network: Any) -> bool:
     )
 
 
-def to_read(contexts: Iterable[Context]) -> list[Context]:
+def uncached_tokens(contexts: Iterable[Context]) -> list[Context]:
     """The tokens that stand between the cache and these contexts' logits, by tree, and parents first."""
     by_tree: dict[Tree, dict[Context, None]] = {}
     for context in contexts:

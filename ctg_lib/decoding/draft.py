@@ -27,7 +27,7 @@ class MarkerFilter:
     """
 
     pattern: regex.Pattern
-    stub: regex.Pattern
+    partial_pattern: regex.Pattern
     prompt: str
 
 
@@ -109,8 +109,10 @@ class Draft:
 
     def finish(self, ending: Ending | None, stop_probability: float | None = None) -> "Draft":
         """The draft as it is delivered: without a half-written marker or character, or trailing space."""
-        is_stub = self.marker_filter is not None and self.marker_filter.stub.fullmatch(self.withheld)
-        text = (self.text if is_stub else self.write(self.withheld).text).rstrip()
+        is_partial_marker = self.marker_filter is not None and self.marker_filter.partial_pattern.fullmatch(
+            self.withheld
+        )
+        text = (self.text if is_partial_marker else self.write(self.withheld).text).rstrip()
         return replace(
             self._with_text(text),
             withheld="",

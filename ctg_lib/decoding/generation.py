@@ -11,14 +11,14 @@ from ctg_lib.decoding.prompt_lookup import PromptLookup
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 
-type BetweenWords = Callable[[Job, Draft], Draft | None]
+type WordBoundaryHook = Callable[[Job, Draft], Draft | None]
 
 
 def sample_answer(
     job: Job,
     draft: Draft,
     sampler: Sampler,
-    between_words: BetweenWords | None = None,
+    on_word_boundary: WordBoundaryHook | None = None,
     may_stop: bool = True,
     is_final: bool = True,
     ceiling: int | None = None,
@@ -35,7 +35,7 @@ def sample_answer(
         if draft.context not in predicted:
             asked = [
                 draft.context,
-                *(lookup.after(draft.context, job.model.context_length) if job.model.has_kv_cache else ()),
+                *(lookup.propose(draft.context, job.model.context_length) if job.model.has_kv_cache else ()),
             ]
             predicted = dict(zip(asked, (yield asked), strict=True))
         log_probs = predicted[draft.context]
@@ -43,7 +43,7 @@ def sample_answer(
         job.usage.generated += 1
         following = None if token in stops else draft.add(token, log_probs[token])
         word_is_over = following is None or draft.ends_word(following)
-        if between_words and word_is_over and (instead := between_words(job, draft)):
+        if on_word_boundary and word_is_over and (instead := on_word_boundary(job, draft)):
             following = instead
         if following is None:
             return draft.finish("model", job.model.stop_probability(log_probs))

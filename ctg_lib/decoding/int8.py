@@ -71,22 +71,22 @@ class _Fused:
         self._whole = Int8Linear(torch.cat([layer.weight for layer in layers]), bias, kernel)
         self._waiting: dict[int, tuple[Tensor, Tensor]] = {}
 
-    def output(self, place: int, x: Tensor) -> Tensor:
-        read, y = self._waiting.pop(place, (None, x))
+    def output(self, index: int, x: Tensor) -> Tensor:
+        read, y = self._waiting.pop(index, (None, x))
         if read is not x:
             parts = self._whole.forward(x).split_with_sizes(self._widths, -1)
-            self._waiting = {other: (x, part) for other, part in enumerate(parts) if other != place}
-            y = parts[place]
+            self._waiting = {other: (x, part) for other, part in enumerate(parts) if other != index}
+            y = parts[index]
         return y
 
 
 class _Part(nn.Module):
-    def __init__(self, fused: _Fused, place: int) -> None:
+    def __init__(self, fused: _Fused, index: int) -> None:
         super().__init__()
-        self.fused, self.place = fused, place
+        self.fused, self.index = fused, index
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.fused.output(self.place, x)
+        return self.fused.output(self.index, x)
 
 
 def quantize(network: nn.Module, kernel: Kernel | None = None) -> None:
@@ -97,8 +97,8 @@ def quantize(network: nn.Module, kernel: Kernel | None = None) -> None:
         for names in _SAME_INPUT:
             if all(type(children.get(name)) is nn.Linear for name in names):
                 fused = _Fused([children.pop(name) for name in names], kernel)
-                for place, name in enumerate(names):
-                    setattr(parent, name, _Part(fused, place))
+                for index, name in enumerate(names):
+                    setattr(parent, name, _Part(fused, index))
         for name, layer in children.items():
             if type(layer) is nn.Linear:
                 setattr(parent, name, Int8Linear(layer.weight, layer.bias, kernel))

@@ -74,7 +74,7 @@ class Job:
         """Where an answer that never stops is ended: far enough out to show a real overshoot."""
         return 3 * (self.target.high or self.target.aim) + 256
 
-    def ask(self, turns: Sequence[str], reusing: Context | None = None) -> Context:
+    def chat_context(self, turns: Sequence[str], reusing: Context | None = None) -> Context:
         tokens = self.model.encode_chat(turns)
         context = reusing.branch_to(tokens) if reusing else Context.start(tokens)
         self.usage.prompt += sum(prefix.slot is None for prefix in context.lineage())
@@ -82,24 +82,24 @@ class Job:
 
     def begin(self, message: str, marker_filter: MarkerFilter | None = None) -> Draft:
         """An empty answer to `message`."""
-        return self.begin_after((), message, marker_filter)
+        return self.begin_few_shot((), message, marker_filter)
 
-    def begin_after(
+    def begin_few_shot(
         self, examples: Sequence[str], message: str, marker_filter: MarkerFilter | None = None
     ) -> Draft:
         """As `begin`, after example turns."""
-        context = self.model.after_examples(examples, message)
+        context = self.model.few_shot_context(examples, message)
         self.usage.prompt += context.length
-        return self.answer(context, marker_filter)
+        return self.empty_draft(context, marker_filter)
 
-    def answer(self, context: Context, marker_filter: MarkerFilter | None = None) -> Draft:
+    def empty_draft(self, context: Context, marker_filter: MarkerFilter | None = None) -> Draft:
         return Draft(self.model, context, RunningCount(self.counter), marker_filter)
 
-    def deliver(self, text: str, ending: Ending) -> Draft:
+    def draft_from_text(self, text: str, ending: Ending) -> Draft:
         """A finished draft of a text that was made some other way."""
-        return self.answer(Context(self.model.stop_tokens[0])).write(text).finish(ending)
+        return self.empty_draft(Context(self.model.stop_tokens[0])).write(text).finish(ending)
 
-    def keep(self, name: str, draft: Draft) -> Draft:
+    def record_stage(self, name: str, draft: Draft) -> Draft:
         """Record a finished stage, and charge it with all that was spent since the last."""
         self.stages.append(
             Stage(

@@ -17,7 +17,7 @@ from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.errors import InputError, check_choice
 
 DTYPES = ("auto", "int8", "float32", "bfloat16", "float16")
-_OPENINGS_KEPT = 3
+_CACHED_PREFIXES = 3
 _CPU_PASS, _GPU_PASS = 512, 4096  # tokens
 
 
@@ -64,7 +64,7 @@ class LocalModel(Backend):
         self.stop_tokens: list[int] = sorted(stops - {None})
         added = tokenizer.added_tokens_decoder
         self.special_tokens = {*tokenizer.all_special_ids, *(i for i in added if added[i].special)}
-        self._openings: dict[tuple[int, ...], Context] = {}
+        self._prefix_cache: dict[tuple[int, ...], Context] = {}
 
     @torch.inference_mode()
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
@@ -80,11 +80,11 @@ class LocalModel(Backend):
             yield from (([context], self._logits(context.lineage())[-1:]) for context in asked)
             return
         device = self.network.device
-        for tokens in batched(cache.to_read(asked), _CPU_PASS if device.type == "cpu" else _GPU_PASS):
-            kept = [place for place, token in enumerate(tokens) if token in asked] or [0]
+        for tokens in batched(cache.uncached_tokens(asked), _CPU_PASS if device.type == "cpu" else _GPU_PASS):
+            kept = [index for index, token in enumerate(tokens) if token in asked] or [0]
             spans = cache.pack(tokens, device, self.network.dtype)
             logits = self._logits(tokens, token_trees=spans, logits_to_keep=torch.tensor(kept, device=device))
-            yield [tokens[place] for place in kept], logits
+            yield [tokens[index] for index in kept], logits
 
     def max_batch_size(self, tokens: int, forks: int) -> int:
         return memory.max_batch_size(self.network, tokens, forks) if self.has_kv_cache else sys.maxsize
@@ -101,15 +101,15 @@ class LocalModel(Backend):
         """One pass of the network. A subclass can steer it, token by token."""
         return self.network(**inputs)
 
-    def after_examples(self, examples: Sequence[str], message: str) -> Context:
+    def few_shot_context(self, examples: Sequence[str], message: str) -> Context:
         """The chat template's preamble and the examples are read once, for all who ask."""
         tokens = self.encode_chat([*examples, message])
         opening = tuple(self.encode_chat([*examples, ""]))
         if not self.has_kv_cache or max(len(tokens), len(opening)) > self.context_length:
             return Context.start(tokens)
-        if not (context := self._openings.pop(opening, None)):
+        if not (context := self._prefix_cache.pop(opening, None)):
             self.predict([context := Context.start(opening)])
-        self._openings = dict([*self._openings.items(), (opening, context)][-_OPENINGS_KEPT:])
+        self._prefix_cache = dict([*self._prefix_cache.items(), (opening, context)][-_CACHED_PREFIXES:])
         return context.copy().branch_to(tokens)
 
     def encode(self, text: str) -> list[int]:
@@ -142,9 +142,9 @@ class LocalModel(Backend):
 @lru_cache(maxsize=1)
 def load_model(name: str, device: str = "auto", dtype: str = "auto") -> LocalModel:
     """The last model stays loaded, so that writers with different methods share it."""
-    place = choose_device(device)
-    dtype = choose_dtype(dtype, place)
+    chosen_device = choose_device(device)
+    dtype = choose_dtype(dtype, chosen_device)
     network, tokenizer = load_network(name, "float32" if dtype == "int8" else dtype), load_tokenizer(name)
     if dtype == "int8" and cache.can_cache(network):  # the others' layers read each other's weights
         int8.quantize(network)
-    return LocalModel(network.to(place), tokenizer)
+    return LocalModel(network.to(chosen_device), tokenizer)

@@ -17,7 +17,7 @@ def free_bytes(device: torch.device) -> int:
     return torch.cuda.mem_get_info(device)[0] + unused
 
 
-def bytes_a_token(network: Any) -> int:
+def kv_bytes_per_token(network: Any) -> int:
     """Of keys and values."""
     config = network.config.get_text_config()
     heads = getattr(config, "num_attention_heads", 1)
@@ -29,5 +29,5 @@ def bytes_a_token(network: Any) -> int:
 def max_batch_size(network: Any, tokens: int, forks: int) -> int:
     """At least one: the estimate is generous, so a lone text deserves its try."""
     logits = forks * _LOGIT_BYTES * network.config.get_text_config().vocab_size
-    each = (tokens + forks * _FORK_TOKENS) * bytes_a_token(network) + logits
+    each = (tokens + forks * _FORK_TOKENS) * kv_bytes_per_token(network) + logits
     return max(int(_SHARE * free_bytes(network.device) / each), 1)

@@ -6,7 +6,7 @@ more than reading one token. Every token is still drawn as before, so a guess ch
 
 from ctg_lib.decoding.cache import Context
 
-_KEY, _MOST_GUESSES = 3, 10
+_NGRAM_SIZE, _MAX_PROPOSED = 3, 10
 
 
 class PromptLookup:
@@ -17,20 +17,20 @@ class PromptLookup:
         self._tokens: list[int] = []
         self._followers: dict[tuple[int, ...], int] = {}  # the place of the token after each key
 
-    def after(self, context: Context, context_length: int) -> list[Context]:
+    def propose(self, context: Context, context_length: int) -> list[Context]:
         """Ever longer guesses. The further back the likeness goes, the more there are."""
         self._catch_up(context)
         tokens = self._tokens
-        place = self._followers.get(tuple(tokens[-_KEY:]))
-        if place is None:
+        index = self._followers.get(tuple(tokens[-_NGRAM_SIZE:]))
+        if index is None:
             return []
-        guesses: list[Context] = []
-        for step in range(min(_MOST_GUESSES, context_length - context.length, place - _KEY + 1)):
-            if tokens[place - _KEY - step] != tokens[-_KEY - step]:
+        proposed: list[Context] = []
+        for step in range(min(_MAX_PROPOSED, context_length - context.length, index - _NGRAM_SIZE + 1)):
+            if tokens[index - _NGRAM_SIZE - step] != tokens[-_NGRAM_SIZE - step]:
                 break
-            context = context.extend([tokens[place + step % (len(tokens) - place)]])  # a loop goes round
-            guesses.append(context)
-        return guesses
+            context = context.extend([tokens[index + step % (len(tokens) - index)]])  # a loop goes round
+            proposed.append(context)
+        return proposed
 
     def _catch_up(self, context: Context) -> None:
         new: list[int] = []
@@ -41,7 +41,7 @@ class PromptLookup:
         if prefix is None:  # the text was rewound, or is new
             self._tokens, self._followers = [], {}
         for token in reversed(new):
-            if len(self._tokens) >= _KEY:
-                self._followers[tuple(self._tokens[-_KEY:])] = len(self._tokens)
+            if len(self._tokens) >= _NGRAM_SIZE:
+                self._followers[tuple(self._tokens[-_NGRAM_SIZE:])] = len(self._tokens)
             self._tokens.append(token)
         self._known = context

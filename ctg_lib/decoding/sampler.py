@@ -14,9 +14,9 @@ _BLOCK = 256
 _ALMOST_ALL = 1 - 1e-12
 
 
-def item_seed(seed: int, place: int, id: str | None = None) -> int:
+def item_seed(seed: int, index: int, id: str | None = None) -> int:
     """An item's own seed within a batch. As the seed of a lone request, it gives the same text again."""
-    name = id or str(place + 1)  # as a run record numbers its items
+    name = id or str(index + 1)  # as a run record numbers its items
     if name == "1":
         return seed
     digest = hashlib.sha256(f"{seed}/{name}".encode()).digest()
@@ -27,8 +27,8 @@ def _invert(weights: np.ndarray, share: float) -> tuple[int, float]:
     """The place at which the weights' running sum passes `share` of their total, and how far into it."""
     cumulative = weights.cumsum(dtype=np.float64)
     point = min(share, _ALMOST_ALL) * cumulative[-1]
-    place = int(cumulative.searchsorted(point, side="right"))
-    return place, max(1 - (cumulative[place] - point) / weights[place], 0.0)
+    index = int(cumulative.searchsorted(point, side="right"))
+    return index, max(1 - (cumulative[index] - point) / weights[index], 0.0)
 
 
 @dataclass(frozen=True)

@@ -31,13 +31,13 @@ class _Batch[T]:
         self._waiting, self._size = enumerate(tasks), size
         self._running: dict[int, tuple[Task[T], list[Context]]] = {}
 
-    def questions(self) -> list[Context]:
-        while newcomers := list(islice(self._waiting, self._size - len(self._running))):
-            for number, task in newcomers:
+    def pending_contexts(self) -> list[Context]:
+        while admitted := list(islice(self._waiting, self._size - len(self._running))):
+            for number, task in admitted:
                 self._resume(number, task, None)
         return [context for _, contexts in self._running.values() for context in contexts]
 
-    def answer(self, log_probs: np.ndarray) -> None:
+    def send_log_probs(self, log_probs: np.ndarray) -> None:
         for number, (task, contexts) in list(self._running.items()):
             self._resume(number, task, log_probs[: len(contexts)])
             log_probs = log_probs[len(contexts) :]
@@ -53,17 +53,17 @@ class _Batch[T]:
 def together[T](tasks: Sequence[Task[T]]) -> Task[list[T]]:
     """Several tasks as one: this is how a method runs its forks side by side."""
     batch = _Batch(tasks, len(tasks))
-    while contexts := batch.questions():
-        batch.answer((yield contexts))
+    while contexts := batch.pending_contexts():
+        batch.send_log_probs((yield contexts))
     return [batch.results[number] for number in range(len(tasks))]
 
 
 def steps[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int) -> Iterator[list[T]]:
     """Run the tasks. After each pass, yield the results that are now due, in the tasks' order."""
     batch, due = _Batch(tasks, batch_size), 0
-    while (contexts := batch.questions()) or batch.results:
+    while (contexts := batch.pending_contexts()) or batch.results:
         if contexts:
-            batch.answer(predict(contexts))
+            batch.send_log_probs(predict(contexts))
         ready = []
         while due in batch.results:
             ready.append(batch.results.pop(due))

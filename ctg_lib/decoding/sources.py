@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from ctg_lib.decoding.remote.server import Server
 
 
-class Local:
+class LocalSource:
     continuation_error = ""  # to continuing a half-written answer
 
     def __init__(self, model: str, device: str, dtype: str) -> None:
-        place = choose_device(device)
-        self.key = model, str(place), choose_dtype(dtype, place)
-        self.settings = {"model": model, "device": place.type, "dtype": self.key[2]}
+        chosen_device = choose_device(device)
+        self.key = model, str(chosen_device), choose_dtype(dtype, chosen_device)
+        self.settings = {"model": model, "device": chosen_device.type, "dtype": self.key[2]}
         self._model: LocalModel | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -35,13 +35,13 @@ class Local:
         return steps(predictors[0], tasks, batch_size)
 
 
-type Source = Local | Server
+type Source = LocalSource | Server
 
 
 def find_source(model: str, device: str = "auto", dtype: str = "auto", server: str = "") -> Source:
     """Nothing is loaded or asked yet."""
     if not server:
-        return Local(model, device, dtype)
+        return LocalSource(model, device, dtype)
     if (device, dtype) != ("auto", "auto"):
         raise InputError("a server chooses its own device and dtype: leave them out")
 

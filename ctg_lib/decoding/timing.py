@@ -10,7 +10,7 @@ from ctg_lib.decoding.job import Usage
 from ctg_lib.decoding.scheduler import Predictor, Task
 
 
-class Clock:
+class PassTimer:
     """A task pays for its own code, and for each pass of the network by the rows that it had in it."""
 
     def __init__(self, predict: Predictor) -> None:
@@ -22,7 +22,7 @@ class Clock:
         self._row_seconds = (time.perf_counter() - began) / len(contexts)
         return log_probs
 
-    def charged[T](self, task: Task[T], usage: Usage) -> Task[T]:
+    def timed[T](self, task: Task[T], usage: Usage) -> Task[T]:
         log_probs = None
         while True:
             began = time.perf_counter()

@@ -6,10 +6,10 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.editing.resizing import fit
+from ctg_lib.editing.resizing import resize
 from ctg_lib.errors import InputError
 from ctg_lib.landing.search import Landing
-from ctg_lib.markergen.planning import order_to_follow, without_shares
+from ctg_lib.markergen.planning import plan_instruction, without_shares
 from ctg_lib.markergen.stages import PaperMarkerGen
 
 
@@ -41,10 +41,10 @@ class MarkerGen(PaperMarkerGen):
         if not self.landing:
             return super()._answer(job, plan)
         # Landing shares out the words itself, and reads the task from the prompt's last line.
-        notes = order_to_follow(without_shares(plan), job.prompt)
+        notes = plan_instruction(without_shares(plan), job.prompt)
         return self.landing(replace(job, prompt=f"{notes}\n\n{job.prompt}"))
 
-    def _align(self, job: Job, draft: Draft, chat: list[str], read: Context | None) -> Task[Draft]:
+    def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
         if not self.landing or job.is_met_by(draft):
-            return (yield from super()._align(job, draft, chat, read))
-        return job.keep("rewrite", (yield from fit(job, draft, self.landing)))
+            return (yield from super()._align(job, draft, chat, cached))
+        return job.record_stage("rewrite", (yield from resize(job, draft, self.landing)))

@@ -37,47 +37,50 @@ class Paraphrases:
     def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool) -> None:
         self.passage, self._words = passage, max(count(passage.text, job.counter), 1)
         self.share = max(round(ratio * self._words), 1)
-        self.wordings: dict[int, tuple[float, str]] = {}
-        self.offers: dict[str, float] = {}  # every wording, with its worth
+        self.best_by_length: dict[int, tuple[float, str]] = {}
+        self.scores: dict[str, float] = {}  # every wording, with its worth
         self._job = replace(job, target=Target.parse(self.share), style={}, chars=None)
-        self._language, self._is_growing = templates_for(passage.text), ratio > 1
-        self.order, self.reward = self._language.resizing[self._is_growing], LengthReward(self._job)
+        self._templates, self._is_growing = templates_for(passage.text), ratio > 1
+        self.few_shot_prompt, self.reward = (
+            self._templates.resizing[self._is_growing],
+            LengthReward(self._job),
+        )
         self._weight = _LEAD if is_lead else 1.0
         for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
-            self._offer(text)
-        if passage.is_fixed and _SUMMARY < ratio <= 1 and self.wordings[0][1] == "":
-            self.wordings[0] = _LAST_RESORT, ""
-            self.offers[""] = _LAST_RESORT
+            self._add_option(text)
+        if passage.is_fixed and _SUMMARY < ratio <= 1 and self.best_by_length[0][1] == "":
+            self.best_by_length[0] = _LAST_RESORT, ""
+            self.scores[""] = _LAST_RESORT
 
     def sample(self) -> Task[None]:
-        order, examples = self.order
+        instruction, examples = self.few_shot_prompt
 
         def request(text: str, words: int) -> str:
-            return f"{text}\n\n{self._language.say(order, Target.parse(words))}"
+            return f"{text}\n\n{self._templates.fill(instruction, Target.parse(words))}"
 
         source, sentence_sampler = self.passage.text, SentenceSampler(self._job, _SAMPLER, reward=self.reward)
         turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
-        start = self._job.begin_after(turns, request(source, self.share), make_marker_filter(source))
+        start = self._job.begin_few_shot(turns, request(source, self.share), make_marker_filter(source))
         forks = yield from together([self._fork(sentence_sampler, start) for _ in range(_FORKS)])
         shown = " ".join(new for _, new in examples)
         texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
         # Read without its source, a wording that drops an article or garbles a clause is surprising.
-        blank = self._job.begin(self._language.anything)
+        blank = self._job.begin(self._templates.anything)
         opening = source[:_SCORED_CHARACTERS]
         nats = -(yield from sentence_sampler.force(blank, opening)).log_prob * len(source) / len(opening)
         for text in sorted(texts - {source}):
             ratio = count(text, self._job.counter) / self._words
             usual = nats * (min(2 * ratio, (1 + ratio) / 2) if ratio < 1 else ratio)
-            self._offer(text, max(-(yield from sentence_sampler.force(blank, text)).log_prob - usual, 0))
+            self._add_option(text, max(-(yield from sentence_sampler.force(blank, text)).log_prob - usual, 0))
 
     def land(self, landing: Landing, words: int) -> Task[None]:
         """Find a wording of exactly that many words."""
-        prompt = f"{self.passage.text}\n\n{self._language.retell[words > self._words]}"
+        prompt = f"{self.passage.text}\n\n{self._templates.retell[words > self._words]}"
         target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
         for _ in range(_LANDINGS):
             landed = yield from landing(replace(self._job, prompt=prompt, target=target))
             if not retention.invents_fact(self.passage.text, landed.text):
-                return self._offer(landed.text)
+                return self._add_option(landed.text)
         return None
 
     def _fork(self, sentence_sampler: SentenceSampler, draft: Draft) -> Task[list[str]]:
@@ -93,9 +96,9 @@ class Paraphrases:
                 break
         return texts
 
-    def _offer(self, text: str, excess_nats: float = 0.0) -> None:
+    def _add_option(self, text: str, excess_nats: float = 0.0) -> None:
         words = count(self.passage.mark + text, self._job.counter) if text else 0
         flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
-        worth = self._weight * retention.worth(self.passage.text, text) - flaws
-        self.offers[text] = worth
-        self.wordings[words] = max(self.wordings.get(words, (worth, text)), (worth, text))
+        score = self._weight * retention.retention_score(self.passage.text, text) - flaws
+        self.scores[text] = score
+        self.best_by_length[words] = max(self.best_by_length.get(words, (score, text)), (score, text))

@@ -25,30 +25,30 @@ type Choice = tuple[float, tuple[str, ...]]  # a worth, and a wording for each p
 def best_by_total(passages: Iterable[BestByLength]) -> dict[int, Choice]:
     """The knapsack: for each total that can be reached, the choice that is worth most."""
     totals: dict[int, Choice] = {0: (0.0, ())}
-    for wordings in passages:
+    for best_by_length in passages:
         earlier, totals = totals, {}
         for total, (value, texts) in earlier.items():
-            for words, (worth, text) in wordings.items():
-                if total + words not in totals or value + worth > totals[total + words][0]:
-                    totals[total + words] = value + worth, (*texts, text)
+            for words, (score, text) in best_by_length.items():
+                if total + words not in totals or value + score > totals[total + words][0]:
+                    totals[total + words] = value + score, (*texts, text)
     return totals
 
 
 def _choose(job: Job, parts: Sequence[Paraphrases]) -> tuple[tuple[str, ...], bool]:
     """The best choice that comes closest, and whether it is on target and about as good as a near miss."""
-    totals = best_by_total(part.wordings for part in parts)
+    totals = best_by_total(part.best_by_length for part in parts)
     total = min(totals, key=lambda total: (total == 0, job.target.miss(total), -totals[total][0]))
     value, texts = totals[total]
-    near_misses = [worth for words, (worth, _) in totals.items() if job.target.miss(words) <= _NEAR]
+    near_misses = [score for words, (score, _) in totals.items() if job.target.miss(words) <= _NEAR]
     return texts, job.target.accepts(total) and value >= max(near_misses) - _TOLERATED_LOSS
 
 
-def fit(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
+def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
     if not source.words:  # the model drafted nothing, so there is nothing to keep
         return (yield from landing(job))
     ratio = job.target.aim / source.words
     passages = split_passages(source.text, _PASSAGE_WORDS / ratio)
-    parts = [Paraphrases(job, passage, ratio, is_lead=place == 0) for place, passage in enumerate(passages)]
+    parts = [Paraphrases(job, passage, ratio, is_lead=index == 0) for index, passage in enumerate(passages)]
     prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
     for _ in range(_ROUNDS):
         for batch in batched(prose, _PASSAGES_AT_ONCE):
@@ -59,13 +59,15 @@ def fit(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
     else:
         yield from _land_the_difference(job, landing, parts, prose[-1])
         texts, _ = _choose(job, parts)
-    return job.deliver(join_passages(zip((part.passage for part in parts), texts, strict=True)), "landed")
+    return job.draft_from_text(
+        join_passages(zip((part.passage for part in parts), texts, strict=True)), "landed"
+    )
 
 
 def _land_the_difference(
     job: Job, landing: Landing, parts: list[Paraphrases], last: Paraphrases
 ) -> Task[None]:
-    others = best_by_total(part.wordings for part in parts if part is not last)
+    others = best_by_total(part.best_by_length for part in parts if part is not last)
     room = job.target.aim - last.share
     total = min(others, key=lambda total: (max(abs(room - total), _NEAR), -others[total][0]))
     return last.land(landing, job.target.aim - total)

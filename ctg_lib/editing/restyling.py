@@ -27,7 +27,7 @@ from ctg_lib.text.counting import count
 
 _PASSAGE_WORDS = 12
 _PASSAGES_AT_ONCE, _ROUNDS = 4, 4
-_BEAM, _FINALISTS = 2000, 16
+_BEAM, _FINAL_CANDIDATES = 2000, 16
 _WORDS_FOR_A_NAT = 6  # a longer text has more content to lose, so its style must weigh more
 _UNEVENNESS = 0.6  # a passage pays for its own drift too, or a hard one hides behind a childish one
 _ON_COURSE = 1.25  # tolerances
@@ -59,10 +59,10 @@ class StyledParaphrases(Paraphrases):
         if job.style:
             ratios = {name: value for name, value in job.style.items() if name in RATIOS}
             self.reward = StyleReward(replace(self.reward.job, style=ratios), shape)
-            self.order = _order_for(passage.text, shape) or self.order
+            self.few_shot_prompt = _few_shot_prompt_for(passage.text, shape) or self.few_shot_prompt
 
 
-def _order_for(text: str, shape: Shape) -> FewShotPrompt | None:
+def _few_shot_prompt_for(text: str, shape: Shape) -> FewShotPrompt | None:
     """None if the text has about the right shape already."""
     now = attributes_of(text)
     letters = sum(map(str.isalnum, text)) / max(now["total_words"], 1)
@@ -79,7 +79,7 @@ def _drift(job: Job, text: str, share: float) -> np.ndarray:
     return drift(job.style, text, share) if job.style else np.zeros(0)
 
 
-def _finalists(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, str]]:
+def _beam_search(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, str]]:
     """Whole texts with their worth: those that miss the length least, and then the most promising."""
     sums = np.zeros((1, 3 + len(job.style)))  # for each choice: worth, words, characters and the drifts
     choices = np.zeros((1, 0), dtype=int)
@@ -87,37 +87,37 @@ def _finalists(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, str]
     is_by_characters = job.chars and job.chars.miss(len(job.prompt)) and job.target.low == 1
     for part in parts:
         steps = []
-        for text, worth in part.offers.items():
+        for text, score in part.scores.items():
             whole = part.passage.gap + part.passage.mark + text if text else ""
             words = count(whole, job.counter)
             drifts = _drift(job, text, words / job.target.aim)
-            steps.append([worth - _UNEVENNESS * _cost(drifts, job), words, len(whole), *drifts])
+            steps.append([score - _UNEVENNESS * _cost(drifts, job), words, len(whole), *drifts])
         sums = (sums[:, None] + np.array(steps)).reshape(-1, sums.shape[1])
         due += part.share
-        promise = sums[:, 0] - _cost(sums[:, 3:], job)
+        priority = sums[:, 0] - _cost(sums[:, 3:], job)
         if part is parts[-1]:
             misses = [job.miss_of(int(words), int(size)) if words else np.inf for words, size in sums[:, 1:3]]
-            kept = np.lexsort((-promise, misses, [job.is_over_limit(size) for size in sums[:, 2]]))[
-                :_FINALISTS
+            kept = np.lexsort((-priority, misses, [job.is_over_limit(size) for size in sums[:, 2]]))[
+                :_FINAL_CANDIDATES
             ]
         else:
             done = sums[:, 2] * total / job.chars.aim if job.chars and is_by_characters else sums[:, 1]
-            kept = np.argsort((done - due) ** 2 / (total - due + 1) - promise, kind="stable")[:_BEAM]
+            kept = np.argsort((done - due) ** 2 / (total - due + 1) - priority, kind="stable")[:_BEAM]
         choices = np.column_stack([choices[kept // len(steps)], kept % len(steps)])
         sums = sums[kept]
-    offers = [list(part.offers) for part in parts]
+    scores = [list(part.scores) for part in parts]
     return [
         (
-            worth,
-            join_passages((part.passage, own[i]) for part, own, i in zip(parts, offers, row, strict=True)),
+            score,
+            join_passages((part.passage, own[i]) for part, own, i in zip(parts, scores, row, strict=True)),
         )
-        for worth, row in zip(sums[:, 0], choices, strict=True)
+        for score, row in zip(sums[:, 0], choices, strict=True)
     ]
 
 
 def _choose(job: Job, parts: Sequence[Paraphrases]) -> Draft:
     """Drifts add up only roughly, so the finalists are measured whole."""
-    drafts = {job.deliver(text, "landed"): worth for worth, text in _finalists(job, parts)}
+    drafts = {job.draft_from_text(text, "landed"): score for score, text in _beam_search(job, parts)}
     return min(
         drafts,
         key=lambda d: (
@@ -134,13 +134,13 @@ def _is_good(job: Job, draft: Draft) -> bool:
 
 
 def restyle(job: Job, landing: Landing) -> Task[Draft]:
-    source = job.deliver(job.prompt, "model")
+    source = job.draft_from_text(job.prompt, "model")
     if _is_good(job, source):
         return source
     ratio, shape = job.target.aim / source.words, shape_of(job.style, job.target.aim)
     passages = split_passages(source.text, max(_PASSAGE_WORDS, 0.8 * (shape.words or 0)) / ratio)
     parts = [
-        StyledParaphrases(job, passage, ratio, place == 0, shape) for place, passage in enumerate(passages)
+        StyledParaphrases(job, passage, ratio, index == 0, shape) for index, passage in enumerate(passages)
     ]
     prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
     for _ in range(_ROUNDS):
@@ -153,4 +153,4 @@ def restyle(job: Job, landing: Landing) -> Task[Draft]:
             landing, prose[-1].share + LengthReward(job).target_after(best).aim - best.words
         )
         best = _choose(job, parts)
-    return job.keep("rewrite", best)
+    return job.record_stage("rewrite", best)

@@ -32,7 +32,7 @@ def invents_fact(source: str, rewrite: str, examples: str = "") -> bool:
     return has_new_number or any(borrowed.get(stem, 0) > _TELLING for stem in new)
 
 
-def worth(source: str, rewrite: str) -> float:
+def retention_score(source: str, rewrite: str) -> float:
     """The root makes half of each of two passages worth more than all of one."""
     theirs = content(source)
     invented = sum(weight for stem, weight in content(rewrite).items() if stem not in theirs)

@@ -35,7 +35,7 @@ class EndingSearch:
         if self._cued is None:
             self._cued = yield from self._likeliest_cues()
         openings = self._cued if self.asked and self._cued else [self.body, *self._cued]
-        promising = sorted(self.endings.values(), key=self._promise, reverse=True)[:3]
+        promising = sorted(self.endings.values(), key=self._repair_score, reverse=True)[:3]
         repairs = forks // 2 if promising else 0
         starts = [openings[i % len(openings)] for i in range(forks - repairs)]
         starts += [self._rewind(promising[i % len(promising)].draft) for i in range(repairs)]
@@ -45,9 +45,7 @@ class EndingSearch:
 
     def score(self, ending: Candidate) -> float:
         penalty = self.sentence_sampler.reward.penalty(ending.draft, is_last=True)
-        return (
-            content.closing_score(ending, self.body, self.sentence_sampler.job.prompt) - _STRAYING * penalty
-        )
+        return content.ending_score(ending, self.body, self.sentence_sampler.job.prompt) - _STRAYING * penalty
 
     def miss(self, ending: Candidate) -> int:
         return self.sentence_sampler.job.miss(ending.draft.finish(None))
@@ -60,15 +58,15 @@ class EndingSearch:
             for ending in self.endings.values()
             if self.miss(ending) == 0
             and ending.stop_probability >= _WANTED_STOP / lenience
-            and content.closing_flaws(ending, self.body, self.sentence_sampler.job.prompt) <= tolerated
+            and content.ending_penalty(ending, self.body, self.sentence_sampler.job.prompt) <= tolerated
             and self.sentence_sampler.reward.penalty(ending.draft, is_last=True) <= tolerated
         ]
 
-    def is_in_mid_flow(self) -> bool:
+    def wants_to_continue(self) -> bool:
         """Whether the model would go on after nearly all the endings, on target or not."""
         return sum(ending.stop_probability >= _WANTED_STOP for ending in self.endings.values()) < 3
 
-    def _promise(self, ending: Candidate) -> float:
+    def _repair_score(self, ending: Candidate) -> float:
         return self.score(ending) - 0.15 * self.miss(ending)
 
     def _likeliest_cues(self) -> Task[list[Draft]]:
@@ -77,7 +75,7 @@ class EndingSearch:
         if not content.needs_conclusion(self.body, prompt) or content.concludes(self.body.text[-200:]):
             return []
         gaps = ("",) if self.body.text[-1].isspace() or self.body.is_unspaced else (" ", "\n\n")
-        cues = [gap + cue for cue in content.closing_cues(prompt) for gap in gaps]
+        cues = [gap + cue for cue in content.ending_cues(prompt) for gap in gaps]
         cued = yield from together([self.sentence_sampler.force(self.body, cue) for cue in cues])
         plausible = [draft for draft in cued if draft.log_prob - self.body.log_prob > _CUE_FLOOR]
         return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]

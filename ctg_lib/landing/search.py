@@ -107,19 +107,19 @@ class Landing(Method):
         body = yield from _grow(sentence_sampler, section.start)
         if body and _is_finished(sentence_sampler.reward, body[-1]):
             return body[-1]
-        closings = yield from self._search(
+        searches = yield from self._search(
             sentence_sampler, section, [section.start, *(candidate.draft for candidate in body)]
         )
         ranked = [
             (c.miss(candidate), -c.score(candidate), candidate)
-            for c in closings
+            for c in searches
             for candidate in c.endings.values()
         ]
         last_resorts = [
             *body[-1:],
-            *(candidate for closing in closings for candidate in closing.short_endings),
+            *(candidate for search in searches for candidate in search.short_endings),
         ]
-        ranked += [(closings[0].miss(candidate), math.inf, candidate) for candidate in last_resorts]
+        ranked += [(searches[0].miss(candidate), math.inf, candidate) for candidate in last_resorts]
         if not ranked:  # even the first sentence ran well past the target
             return (yield from sentence_sampler.sentence(section.start))
         fitting = [
@@ -135,7 +135,7 @@ class Landing(Method):
         """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
         job, end, settled = sentence_sampler.job, drafts[-1], drafts[-2:][0]
 
-        def closing_after(end: Draft, ask: bool) -> EndingSearch:
+        def search_after(end: Draft, ask: bool) -> EndingSearch:
             if ask and content.needs_conclusion(end, job.prompt) and len(drafts) > 1:
                 return EndingSearch(
                     sentence_sampler,
@@ -146,18 +146,18 @@ class Landing(Method):
 
         ask = genres.wants_story(job.prompt)  # a story never winds up by chance
         may_ask = not ask and not genres.wants_summary(job.prompt)  # a summary would invent its conclusion
-        closings = [closing_after(end, ask)]
+        searches = [search_after(end, ask)]
         for done in range(self.rounds):
-            if done == 1 and may_ask and closings[0].is_in_mid_flow():
+            if done == 1 and may_ask and searches[0].wants_to_continue():
                 ask = True
-                closings.append(closing_after(end, ask))
+                searches.append(search_after(end, ask))
             elif done and done % _ROUNDS_FOR_A_BODY == 0:
                 regrown = yield from _grow(sentence_sampler, settled, settle=False)
-                closings.append(closing_after(regrown[-1].draft if regrown else settled, ask))
-            yield from closings[-1].search(self.forks)
-            if any(closing.good_endings(lenience=2 ** (done**2 / 10)) for closing in closings):
+                searches.append(search_after(regrown[-1].draft if regrown else settled, ask))
+            yield from searches[-1].search(self.forks)
+            if any(search.good_endings(lenience=2 ** (done**2 / 10)) for search in searches):
                 break
-        return closings
+        return searches
 
 
 def _trails_off(candidate: Candidate) -> bool:
@@ -179,7 +179,7 @@ def _grow(
     reward, draft, sentence_sampler = sentence_sampler.reward, start, sentence_sampler.cooled(_BODY_COOLING)
     body: list[Candidate] = []
     while not (body and _is_finished(reward, body[-1])):
-        least_room, most_room = reward.room(draft)
+        least_room, most_room = reward.ending_room(draft)
         goal = until + most_room if until else reward.target_after(draft).aim
         if goal - draft.words <= most_room:
             break

@@ -31,13 +31,13 @@ class Section:
     def followed_by(self, job: Job, end: Draft, message: str, gap: str) -> "Section":
         """Close this answer at `end`, and open the answer to `message`. The chat so far stays cached."""
         turns = (*self.turns, end.text[len(self.start.text) :].strip(), message)
-        return Section(turns, end.next_turn(job.ask(turns, reusing=end.context), gap))
+        return Section(turns, end.next_turn(job.chat_context(turns, reusing=end.context), gap))
 
     def ask_for_ending(self, job: Job, end: Draft, prompt_suffix: str = "") -> Draft:
         """A question gets a conclusion, where "now write the ending" gets more of the middle."""
-        language = landing_templates_for(job.prompt)
+        templates = landing_templates_for(job.prompt)
         message = (
-            language.questions[wants_story(job.prompt)] + language.brevity[job.target.aim - end.words < 26]
+            templates.questions[wants_story(job.prompt)] + templates.brevity[job.target.aim - end.words < 26]
         )
         return self.followed_by(job, end, message + prompt_suffix, gap="" if end.is_unspaced else " ").start
 
@@ -62,8 +62,8 @@ def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
 
 
 def section_message(job: Job, number: int, points: Sequence[str]) -> str:
-    language = landing_templates_for(job.prompt)
-    topic = language.topic.format(point=points[number]) if points[number] else ""
+    templates = landing_templates_for(job.prompt)
+    topic = templates.topic.format(point=points[number]) if points[number] else ""
     if number == 0:
-        return f"{job.prompt}\n\n{language.beginning.format(topic=topic)}"
-    return language.continuations[number == len(points) - 1].format(topic=topic)
+        return f"{job.prompt}\n\n{templates.beginning.format(topic=topic)}"
+    return templates.continuations[number == len(points) - 1].format(topic=topic)

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ctg_lib.decoding.draft import Draft
-from ctg_lib.decoding.generation import BetweenWords
+from ctg_lib.decoding.generation import WordBoundaryHook
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
@@ -36,11 +36,11 @@ class SentenceSampler:
         self,
         job: Job,
         sampler: Sampler,
-        between_words: BetweenWords | None = None,
+        on_word_boundary: WordBoundaryHook | None = None,
         reward: LengthReward | None = None,
     ) -> None:
         self.job, self.model, self.reward = job, job.model, reward or LengthReward(job)
-        self._sampler, self._between_words = sampler, between_words
+        self._sampler, self._on_word_boundary = sampler, on_word_boundary
         spellings = map(self.model.encode_continuation, _FULL_STOPS)
         self._full_stops = [tokens[0] for tokens in spellings if len(tokens) == 1]
 
@@ -48,7 +48,7 @@ class SentenceSampler:
         return SentenceSampler(
             self.job,
             replace(self._sampler, temperature=factor * self._sampler.temperature),
-            self._between_words,
+            self._on_word_boundary,
             self.reward,
         )
 
@@ -67,8 +67,8 @@ class SentenceSampler:
                 return None
             if draft.words == self.job.target.high and (word_is_over or following.text.endswith(",")):
                 following = self._full_stop(draft, log_probs) or following
-            elif word_is_over and self._between_words:
-                following = self._between_words(self.job, draft) or following
+            elif word_is_over and self._on_word_boundary:
+                following = self._on_word_boundary(self.job, draft) or following
             draft = following
         return None
 
@@ -94,9 +94,9 @@ class SentenceSampler:
 
     def _open(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
         """A token before a sentence's first word: it may not stop, nor join on to the last sentence."""
-        banned, leant = list(self.model.stop_tokens), self.reward.process_logits(draft, log_probs)
+        banned, biased = list(self.model.stop_tokens), self.reward.process_logits(draft, log_probs)
         for _ in range(_REDRAWS):
-            if (token := self.job.draw(self._sampler, leant, banned)) in banned:
+            if (token := self.job.draw(self._sampler, biased, banned)) in banned:
                 break
             following = draft.add(token, log_probs[token])
             is_apart = draft.undecoded or draft.text[-1:].isspace()  # a character's first byte has passed

@@ -22,29 +22,29 @@ _TOTAL = regex.compile(
 
 def make_plan(job: Job, sampler: Sampler) -> Task[str]:
     """Small models give no numbers unless they are shown how, so example plans come first."""
-    language = templates_for(job.prompt)
+    templates = templates_for(job.prompt)
 
     def request(prompt: str, target: Target) -> str:
-        return f"{prompt}\n\n{language.say(language.plan, target)}"
+        return f"{prompt}\n\n{templates.fill(templates.plan, target)}"
 
     examples = [
         turn
-        for prompt, words, plan in language.plan_examples
+        for prompt, words, plan in templates.plan_examples
         for turn in (request(prompt, Target.parse(words)), plan)
     ]
-    start = job.begin_after(examples, request(job.prompt, job.target))
+    start = job.begin_few_shot(examples, request(job.prompt, job.target))
     plan = yield from sample_answer(job, start, sampler, is_final=False, ceiling=_PLAN_TOKENS)
-    return job.keep("plan", plan).text
+    return job.record_stage("plan", plan).text
 
 
-def order_to_follow(plan: str, prompt: str) -> str:
+def plan_instruction(plan: str, prompt: str) -> str:
     """On one line, since a small model that is shown a list answers by copying it."""
     points = [_BULLET.sub("", line).strip(" .") for line in plan.splitlines() if line.strip()]
     return templates_for(prompt).follow.format(plan="; ".join(points))
 
 
 def with_plan(prompt: str, plan: str) -> str:
-    return f"{prompt}\n\n{order_to_follow(plan, prompt)}"
+    return f"{prompt}\n\n{plan_instruction(plan, prompt)}"
 
 
 def without_shares(plan: str) -> str:

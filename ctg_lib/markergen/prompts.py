@@ -31,13 +31,13 @@ class PromptTemplates:
     retell: tuple[str, str]
     anything: str  # a prompt that any prose answers
 
-    def say(self, template: str, target: Target, **fields: object) -> str:
+    def fill(self, template: str, target: Target, **fields: object) -> str:
         return template.format(length=target.phrase(self.chinese), aim=target.aim, **fields)
 
-    def report(self, template: str, target: Target, words: int) -> str:
+    def describe_miss(self, template: str, target: Target, words: int) -> str:
         """Tell the model how a text of so many `words` misses the target."""
         is_long = words > target.aim
-        return self.say(
+        return self.fill(
             template, target, words=words, change=self.changes[is_long], fault=self.faults[is_long]
         )
 
@@ -173,7 +173,7 @@ def templates_for(prompt: str) -> PromptTemplates:
 
 def plain_message(prompt: str, target: Target) -> str:
     words = templates_for(prompt)
-    return f"{prompt}\n\n{words.say(words.answer, target)}"
+    return f"{prompt}\n\n{words.fill(words.answer, target)}"
 
 
 def in_characters(message: str) -> str:

@@ -39,50 +39,50 @@ class PaperMarkerGen(Method):
             raise InputError(f"markers must be Markers(...), not {self.markers!r}")
 
     def __call__(self, job: Job) -> Task[Draft]:
-        language, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
+        templates, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
         plan = yield from make_plan(job, sampler)
         if self.stages == 2:
-            return job.keep("answer", (yield from self._answer(job, plan)))
-        message = f"{with_plan(job.prompt, plan)} {language.say(language.draft, job.target)}"
+            return job.record_stage("answer", (yield from self._answer(job, plan)))
+        message = f"{with_plan(job.prompt, plan)} {templates.fill(templates.draft, job.target)}"
         start = job.begin(message, make_marker_filter(job.prompt))
-        draft = job.keep("draft", (yield from sample_answer(job, start, sampler, is_final=False)))
+        draft = job.record_stage("draft", (yield from sample_answer(job, start, sampler, is_final=False)))
         return (yield from self._align(job, draft, [message, draft.text], draft.context))
 
     def rewrite(self, job: Job) -> Task[Draft]:
         """Stage three alone. The job's prompt is the text to bring to length."""
-        return self._align(job, job.deliver(job.prompt, "model"), [], None)
+        return self._align(job, job.draft_from_text(job.prompt, "model"), [], None)
 
     def _answer(self, job: Job, plan: str) -> Task[Draft]:
         message = self.markers.explained(plain_message(with_plan(job.prompt, plan), job.target), job.prompt)
         return self.markers.write(job, job.begin(message, self.markers.marker_filter(job.prompt)))
 
-    def _align(self, job: Job, draft: Draft, chat: list[str], read: Context | None) -> Task[Draft]:
+    def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
         """Stage three. `chat` is how the draft came about, if the model wrote it."""
         if job.is_met_by(draft):
             return draft
-        language, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
-        question = language.report(language.analyse, job.target, draft.words)
+        templates, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
+        question = templates.describe_miss(templates.analyse, job.target, draft.words)
         turns = [*chat, question] if chat else [f"{draft.text}\n\n{question}"]
-        start = job.answer(job.ask(turns, reusing=read))
+        start = job.empty_draft(job.chat_context(turns, reusing=cached))
         analysis = yield from sample_answer(job, start, sampler, is_final=False, ceiling=_ANALYSIS_TOKENS)
-        job.keep("analysis", analysis)
+        job.record_stage("analysis", analysis)
         # A turn of its own, so that the counter starts at the rewrite.
-        order = self._order_to_rewrite(job, is_own_draft=bool(chat))
-        context = job.ask([*turns, analysis.text, order], reusing=analysis.context)
-        start = job.answer(context, self.markers.marker_filter(job.prompt))
+        instruction = self._rewrite_instruction(job, is_own_draft=bool(chat))
+        context = job.chat_context([*turns, analysis.text, instruction], reusing=analysis.context)
+        start = job.empty_draft(context, self.markers.marker_filter(job.prompt))
         for _ in range(self.attempts):
-            attempt = job.keep("rewrite", (yield from self.markers.write(job, start, is_final=False)))
+            attempt = job.record_stage("rewrite", (yield from self.markers.write(job, start, is_final=False)))
             draft = job.closest(attempt, draft)
             if job.is_met_by(draft):
                 break
         return draft
 
-    def _order_to_rewrite(self, job: Job, is_own_draft: bool) -> str:
+    def _rewrite_instruction(self, job: Job, is_own_draft: bool) -> str:
         """The task is put again, and last: told to rewrite "the text", a small model rewrites our order."""
-        language = templates_for(job.prompt)
+        templates = templates_for(job.prompt)
         if not is_own_draft:
-            return self.markers.explained(language.say(language.rewrite, job.target), job.prompt)
+            return self.markers.explained(templates.fill(templates.rewrite, job.target), job.prompt)
         task = job.prompt.strip().rpartition("\n\n")[2]
         return "\n\n".join(
-            [language.counters[self.markers.form], task, language.say(language.again, job.target)]
+            [templates.counters[self.markers.form], task, templates.fill(templates.again, job.target)]
         )

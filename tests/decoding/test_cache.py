@@ -77,7 +77,7 @@ def test_an_architecture_with_other_state_runs_uncached(tmp_path):
 def test_examples_are_read_once_and_change_no_prediction():
     model, examples = tiny_model(), ["One?", "Yes."]
     for message in ("Two?", "Three?"):
-        context = model.after_examples(examples, message)
+        context = model.few_shot_context(examples, message)
         assert sum(prefix.slot is None for prefix in context.lineage()) == len(message) + 1
         fresh = Context.start(model.encode_chat([*examples, message]))
         np.testing.assert_allclose(model.predict([context]), model.predict([fresh]), atol=1e-4)

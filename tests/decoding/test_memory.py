@@ -26,7 +26,7 @@ def test_the_estimate_for_a_token_is_what_the_cache_takes(family):
     model, context = tiny_model(family), Context.start(range(9))
     model.predict([context])
     held = sum(part[:, :, 0].nbytes for pair in context.tree._buffers.values() for part in pair)
-    assert memory.bytes_a_token(model.network) == held
+    assert memory.kv_bytes_per_token(model.network) == held
 
 
 @pytest.mark.parametrize("family", ["llama", "mistral", "gpt2"])

@@ -24,10 +24,10 @@ from tests.models import byte_tokenizer, tiny_network
 )
 def test_guesses_follow_the_earlier_stretch_within_the_window(text, context_length, guessed):
     lookup = PromptLookup()
-    lookup.after(Context.start(b"cdefg efgZ"), context_length)  # another text must leave no trace
+    lookup.propose(Context.start(b"cdefg efgZ"), context_length)  # another text must leave no trace
     for prefix in Context.start(text.encode()).lineage():
-        guesses = lookup.after(prefix, context_length)
-    assert bytes(guess.token for guess in guesses).decode() == guessed
+        proposed = lookup.propose(prefix, context_length)
+    assert bytes(guess.token for guess in proposed).decode() == guessed
 
 
 def test_guessing_saves_passes_and_changes_no_text():

@@ -11,7 +11,7 @@ from ctg_lib.baselines.prompting import Free
 from ctg_lib.decoding.job import Job, Usage
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import run, together
-from ctg_lib.decoding.timing import Clock
+from ctg_lib.decoding.timing import PassTimer
 from ctg_lib.text.targets import Target
 from tests.models import FAMILIES, tiny_model, tiny_network, write
 
@@ -97,6 +97,6 @@ def test_each_task_pays_for_its_own_code_and_rows(monkeypatch):
         now[0] += thinking
         yield [None] * rows
 
-    clock, usages = Clock(predict), [Usage(), Usage()]
-    run(clock.predict, [clock.charged(task(1, 100), usages[0]), clock.charged(task(3, 0), usages[1])])
+    clock, usages = PassTimer(predict), [Usage(), Usage()]
+    run(clock.predict, [clock.timed(task(1, 100), usages[0]), clock.timed(task(3, 0), usages[1])])
     assert [usage.seconds for usage in usages] == [102, 6]

@@ -114,7 +114,7 @@ def test_a_chinese_request_is_landed_without_a_word_of_english(prompt, words):
     script = "".join(f"第{n}天早上{n * 7}朵云从山那边来了。" for n in range(40))
     model = Scripted(lambda turns: asked.extend(turns) or script)
     draft, _ = write(model, QUICK, words, prompt)
-    shown = "".join([*asked, *content.closing_cues(prompt), draft.text])
+    shown = "".join([*asked, *content.ending_cues(prompt), draft.text])
     assert draft.words > 50
     assert not any(character.isascii() and character.isalpha() for character in shown)
 

@@ -55,19 +55,19 @@ def test_revising_is_told_the_characters(monkeypatch):
 
 
 def test_the_beam_finds_the_wordings_whose_drifts_cancel():
-    wordings = [
+    best_by_length = [
         ["Cats sleep all day.", "Cats sleep. They nap.", "Cats sleep."],
         ["Dogs run. Dogs bark.", "Dogs run and bark loudly all day.", "Dogs run and bark."],
     ]
     parts = [
-        SimpleNamespace(passage=Passage(" " * place, own[0]), offers=dict.fromkeys(own, 0.0), share=4)
-        for place, own in enumerate(wordings)
+        SimpleNamespace(passage=Passage(" " * place, own[0]), scores=dict.fromkeys(own, 0.0), share=4)
+        for place, own in enumerate(best_by_length)
     ]
     for words, sentences in ((8, 2), (8, 3), (8, 4), (9, 2), (6, 3)):
         job = Job(tiny_model(), "Go.", Target.parse(words), "writer", None, style={"sentences": sentences})
         text = restyling._choose(job, parts).text
         assert (count(text), text.count(".")) == (words, sentences)
-        assert text in map(" ".join, product(*wordings))
+        assert text in map(" ".join, product(*best_by_length))
 
 
 def test_a_text_is_regraded_and_keeps_its_topic():

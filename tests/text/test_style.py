@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctg_lib import InputError, Request, measure
-from ctg_lib.landing.rewards.style_bias import Leaner, against_letters
+from ctg_lib.landing.rewards.style_bias import StyleLogitsProcessor, letter_penalty
 from ctg_lib.landing.rewards.style_drift import drift
 from ctg_lib.landing.rewards.style_shape import shape_of
 from ctg_lib.runs import fingerprint
@@ -39,10 +39,13 @@ def test_leaning_reorders_plausible_tokens_and_lifts_no_other(real_model):
     [make, produce, an] = (real_model.encode(word)[0] for word in (" make", " produce", " an"))
     log_probs = np.full(len(real_model.tokenizer), -30.0)
     log_probs[[produce, make, an]] = -0.5, -1.2, -5
-    leant = Leaner(real_model)(log_probs, against_letters(4.2, letters=60, words=10), 0)
+    leant = StyleLogitsProcessor(real_model)(log_probs, letter_penalty(4.2, letters=60, words=10), 0)
     assert leant.argmax() == make
     assert leant[an] < log_probs[an]
-    assert Leaner(real_model)(log_probs, against_letters(5.5, letters=40, words=10), 0).argmax() == produce
+    assert (
+        StyleLogitsProcessor(real_model)(log_probs, letter_penalty(5.5, letters=40, words=10), 0).argmax()
+        == produce
+    )
 
 
 def test_a_sample_gives_its_voice_and_a_setting_wins():

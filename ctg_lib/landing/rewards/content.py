@@ -34,7 +34,7 @@ def needs_conclusion(body: Draft, prompt: str) -> bool:
     return body.words >= (1 if wants_story(prompt) else 25)
 
 
-def closing_cues(prompt: str) -> tuple[str, ...]:
+def ending_cues(prompt: str) -> tuple[str, ...]:
     return landing_templates_for(prompt).cues[wants_story(prompt)]
 
 
@@ -70,15 +70,20 @@ def body_score(candidate: Candidate, start: Draft, prompt: str) -> float:
     return 1.3 * fluency(candidate.draft, start) - filler_penalty(new, start.text, prompt) - winds_up
 
 
-def closing_flaws(candidate: Candidate, start: Draft, prompt: str) -> float:
+def ending_penalty(candidate: Candidate, start: Draft, prompt: str) -> float:
     new = candidate.draft.text[len(start.text) :]
     return filler_penalty(new, start.text, prompt) + 4 * (not is_complete(candidate.draft.text))
 
 
-def closing_score(candidate: Candidate, start: Draft, prompt: str) -> float:
+def ending_score(candidate: Candidate, start: Draft, prompt: str) -> float:
     """A good ending is one that the model wants to stop after, and is likely and new."""
-    wish = math.log(max(candidate.stop_probability, 1e-6))
+    stop_log_prob = math.log(max(candidate.stop_probability, 1e-6))
     formula = 0.5 * concludes(
         candidate.draft.text[len(start.text) :]
     )  # an ending that needs no cue is better
-    return wish + 2.5 * fluency(candidate.draft, start) - closing_flaws(candidate, start, prompt) - formula
+    return (
+        stop_log_prob
+        + 2.5 * fluency(candidate.draft, start)
+        - ending_penalty(candidate, start, prompt)
+        - formula
+    )

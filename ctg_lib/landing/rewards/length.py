@@ -24,10 +24,10 @@ class LengthReward:
 
     def instruction(self) -> str:
         """Small models follow sentences and paragraphs far better than they follow a number of words."""
-        language, target = templates_for(self.job.prompt), self.job.target
+        templates, target = templates_for(self.job.prompt), self.job.target
         words = target.aim
-        if language.chinese or words < 6 or (words > LONGEST_ANSWER and target.low == 1):
-            return language.say(language.answer, target)
+        if templates.chinese or words < 6 or (words > LONGEST_ANSWER and target.low == 1):
+            return templates.fill(templates.answer, target)
         if words <= 32:
             return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
         if wants_layout(self.job.prompt):
@@ -53,7 +53,7 @@ class LengthReward:
         aim = min(max(in_words(chars.aim) if is_free else words.aim, low), high)
         return Target(int(low), None if math.isinf(high) else int(high), int(aim))
 
-    def room(self, draft: Draft) -> tuple[int, int]:
+    def ending_room(self, draft: Draft) -> tuple[int, int]:
         """The fewest and the most words that the body should leave for the ending."""
         return 15, 33
 

@@ -15,30 +15,30 @@ _BY_GOAL, _BY_SURPLUS, _STEEPEST = 0.3, 0.02, 0.5  # nats a letter
 _BY_WORD, _STRONGEST = 1.2, 3.0  # nats on a full stop
 
 
-def against_letters(wanted: float, letters: int, words: int) -> float:
+def letter_penalty(wanted: float, letters: int, words: int) -> float:
     """The price of a letter. It rises with the surplus so far, so the mean is drawn to the `wanted` one."""
-    price = _BY_GOAL * (_USUAL_LETTERS - wanted) + _BY_SURPLUS * (letters - wanted * words)
-    return float(np.clip(price, -_STEEPEST, _STEEPEST))
+    penalty = _BY_GOAL * (_USUAL_LETTERS - wanted) + _BY_SURPLUS * (letters - wanted * words)
+    return float(np.clip(penalty, -_STEEPEST, _STEEPEST))
 
 
-def for_full_stop(words_to_go: float) -> float:
+def full_stop_bias(words_to_go: float) -> float:
     return float(np.clip(_BY_WORD * (1.5 - words_to_go), -_STRONGEST, _STRONGEST))
 
 
-class Leaner:
+class StyleLogitsProcessor:
     def __init__(self, model: Backend) -> None:
-        self._model, self._traits = model, cache(self._traits_of)
+        self._model, self._token_features = model, cache(self._features_of)
 
-    def __call__(self, log_probs: np.ndarray, letter_price: float, stop_bonus: float) -> np.ndarray:
+    def __call__(self, log_probs: np.ndarray, letter_cost: float, stop_bonus: float) -> np.ndarray:
         if not self._model.can_score_text:  # a server has drawn already
             return log_probs
         plausible = np.flatnonzero(log_probs >= log_probs.max() - _PLAUSIBLE)
-        extra_letters, stops = np.array([self._traits(token) for token in plausible.tolist()]).T
-        leant = log_probs - (_STRONGEST + _PLAUSIBLE)
-        leant[plausible] = log_probs[plausible] - letter_price * extra_letters + stop_bonus * stops
-        return leant
+        extra_letters, stops = np.array([self._token_features(token) for token in plausible.tolist()]).T
+        biased = log_probs - (_STRONGEST + _PLAUSIBLE)
+        biased[plausible] = log_probs[plausible] - letter_cost * extra_letters + stop_bonus * stops
+        return biased
 
-    def _traits_of(self, token: int) -> tuple[float, float]:
+    def _features_of(self, token: int) -> tuple[float, float]:
         """The letters that a token adds beyond a usual word's, and whether it ends a sentence."""
         if token in self._model.special_tokens:
             return 0, 0

@@ -22,6 +22,6 @@ def drift(style: Style, text: str, share: float) -> np.ndarray:
     return np.array([miss / tolerance(*pair) for miss, pair in zip(misses, style.items(), strict=True)])
 
 
-def price(drifts: np.ndarray) -> np.ndarray:
+def drift_penalty(drifts: np.ndarray) -> np.ndarray:
     """In nats. It grows slowly far out, so that a target out of reach cannot outweigh sense."""
     return _PRICE * np.log1p(drifts**2).sum(axis=-1)

@@ -76,9 +76,9 @@ def test_more_candidates_bring_any_method_closer(bench):
 
 def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypatch):
     class Chat(Scripted):
-        def after_examples(self, examples, message):
+        def few_shot_context(self, examples, message):
             asked.append(message)
-            context = super().after_examples(examples, message)
+            context = super().few_shot_context(examples, message)
             self._to_come[context] = self.encode('Three short words."} More.')
             return context
 

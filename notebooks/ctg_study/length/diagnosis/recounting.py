@@ -98,7 +98,7 @@ def recount(
 ) -> Task[Recount]:
     true = len(probe.units(model, text))
     job = Job(model, text, Target.parse(true), "writer", random.Random(seed))
-    start = job.begin_after(probe.worked_examples(model), probe.question(model, text))
+    start = job.begin_few_shot(probe.worked_examples(model), probe.question(model, text))
     ceiling = probe.longest_reply(model, text)
     reply = yield from sample_answer(job, start, Sampler(temperature), ceiling=ceiling)
     return Recount(true, probe.read_count(reply.text), reply.ending == "limit", reply.text)

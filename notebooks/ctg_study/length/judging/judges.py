@@ -74,7 +74,7 @@ class LocalJudge:
         if context and prompt == answer.prompt:
             context = context.branch_to(model.encode_chat([*_TURNS, answer.question]))
         else:
-            context = model.after_examples(_TURNS, answer.question)
+            context = model.few_shot_context(_TURNS, answer.question)
         if context.length > model.context_length:
             return None
         [log_probs] = model.predict([context])

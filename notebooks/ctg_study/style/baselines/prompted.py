@@ -65,7 +65,7 @@ class Prompted(Batched):
         turns = [_INSTRUCTION, _READY]
         for text, targets in list(EXAMPLES.items())[: self.examples]:
             turns += [tags(targets), json.dumps({"text": text})]
-        asked = text_sampler.model.after_examples(turns, tags(job.targets))
+        asked = text_sampler.model.few_shot_context(turns, tags(job.targets))
         return text_sampler.sample(
             asked.extend(text_sampler.model.encode_continuation(_OPENING)), job.sampler, job.rng
         )
