@@ -20,6 +20,7 @@ sphinx:
       - myst_nb
       - sphinx-mathjax-offline
       - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton
@@ -31,6 +32,8 @@ sphinx:
     add_module_names: false
     autodoc_member_order: bysource
     autodoc_typehints: description
+    autodoc_typehints_description_target: documented
+    napoleon_use_ivar: true # fields are listed as parameters are
     default_role: literal # as the docstrings use it
     bibtex_reference_style: author_year
     myst_heading_anchors: 3

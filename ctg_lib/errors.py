@@ -1,4 +1,4 @@
-"""The one error that means "the request is wrong", and the checks that raise it."""
+"""The error that the library raises for bad input, and checks that raise it."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -6,10 +6,11 @@ from functools import partial
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause and the fix."""
+    """Raised for bad input. Its message is one line that names the cause and the fix."""
 
 
 def check_choice(kind: str, name: object, choices: Collection[str]) -> None:
+    """Raise unless `name` is one of `choices`. The message suggests the nearest choice."""
     if isinstance(name, str) and name in choices:
         return
     longer = [choice for choice in choices if choice.endswith(f"_{name}")]  # "words" for "total_words"
@@ -20,5 +21,6 @@ def check_choice(kind: str, name: object, choices: Collection[str]) -> None:
 
 
 def check_whole(name: str, value: object, minimum: int = 1) -> None:
+    """Raise unless `value` is an integer of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")

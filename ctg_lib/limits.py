@@ -12,5 +12,6 @@ UNPACKED_BYTES = 500_000_000  # of a .json or .xlsx file, which cannot be stream
 
 
 def check_limit(what: str, size: int, limit: int, unit: str, fix: str) -> None:
+    """Raise if `size` is over `limit`. The message ends with `fix`, which says what to do."""
     if size > limit:
         raise InputError(f"{what} is over the limit of {limit:,} {unit}: {fix}")

@@ -1,4 +1,4 @@
-"""The methods by name, and a user's own by `package:function`."""
+"""The registry of length-control methods, and the choice of how a method serves a request."""
 
 import inspect
 import pkgutil
@@ -66,11 +66,12 @@ class _UserMethod(Method):
 
 
 def stable_name(method: object) -> str:
-    """Free of a function's address, so that a record knows the method again."""
+    """A name for a method that is the same in every process, so that a run record can store it."""
     return f"{method.__module__}:{method.__qualname__}" if inspect.isfunction(method) else repr(method)
 
 
 def import_method(name: str) -> Any:
+    """Import "package:function", looking in the current folder as well as in installed packages."""
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:

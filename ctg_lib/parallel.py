@@ -15,12 +15,16 @@ _RETRIES = 3  # for a part whose worker died
 def parallel_map[P, R](
     work: Callable[[P], R], parts: Iterable[P], workers: int, gpus: int = 0
 ) -> Iterator[R]:
-    """As `map`. A part may be done twice, so `work` must be safe to repeat. Each worker gets `gpus`."""
+    """Apply `work` to each part on so many workers, and yield the results in order, as `map` does.
+
+    A part is done again if its worker dies, so `work` must be safe to repeat. Each worker gets `gpus` GPUs.
+    """
     check_whole("workers", workers)
     return map(work, parts) if workers == 1 else _on_ray(work, parts, workers, gpus)
 
 
 def _connect() -> Any:
+    """Import Ray and start it, or connect to the cluster that RAY_ADDRESS names."""
     try:
         import ray
     except ImportError:
@@ -32,6 +36,7 @@ def _connect() -> Any:
 
 
 def _on_ray[P, R](work: Callable[[P], R], parts: Iterable[P], workers: int, gpus: int) -> Iterator[R]:
+    """Hand the parts to Ray a few at a time, so that a long input is never held in memory."""
     ray = _connect()
     errors = ray.exceptions
     task = ray.remote(num_gpus=gpus, max_retries=_RETRIES, max_calls=0)(lambda own, part: own(part))

@@ -24,7 +24,15 @@ _METHODS = ("landing-markers", "landing", "markers", "plain")
 
 
 class Playground(widgets.VBox):
-    """Show one as the last line of a cell. `options` go to the `Writer`, and `result` is the last text."""
+    """A notebook widget with a prompt, a length and sliders for the style. Put it last in a cell.
+
+    Args:
+        model: A Hugging Face id or a folder.
+        **options: Any arguments of `Writer`, apart from `method` and `progress`.
+
+    Attributes:
+        result: The `Result` of the last text that was written, or None before the first.
+    """
 
     def __init__(self, model: str = defaults.MODEL, **options: Any) -> None:
         self.result: Result | None = None
@@ -46,6 +54,7 @@ class Playground(widgets.VBox):
         )
 
     def _write(self, _: object) -> None:
+        """Write a text from the controls' values, and show it as it grows."""
         self._button.disabled = True
         try:
             style = {name: slider.value for name, (box, slider) in self._attributes.items() if box.value}
@@ -66,7 +75,7 @@ class Playground(widgets.VBox):
 
 
 def _attribute_controls(name: str) -> tuple[widgets.Checkbox, widgets.FloatSlider]:
-    """An attribute is set only while its box is ticked."""
+    """A check box and a slider for one attribute, which is set only while its box is ticked."""
     value, low, high, step = _SLIDERS[name]
     box = widgets.Checkbox(False, description=name, indent=False, layout={"width": "15em"})
     readout = ".0f" if step == 1 else ".2f"
@@ -76,6 +85,7 @@ def _attribute_controls(name: str) -> tuple[widgets.Checkbox, widgets.FloatSlide
 
 
 def _table(result: Result) -> str:
+    """An HTML table of each target beside the value achieved."""
     rows = [("words", result.target, str(result.words))]
     rows += [(name, f"{goal:g}", f"{result.achieved[name]:.3g}") for name, goal in result.style.items()]
     table = pd.DataFrame(rows, columns=["Attribute", "Target", "Achieved"])

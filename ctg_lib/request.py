@@ -1,4 +1,4 @@
-"""What a user asks for."""
+"""What a user asks for: a prompt, a length and a style, checked when the request is made."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,10 +16,17 @@ _ABOUT_AS_LONG = 15  # percent
 
 @dataclass(frozen=True)
 class Request:
-    """A prompt and its length. In a batch, the `id` names the item in records and gives it its own seed.
+    """One text to write or rewrite, for `Writer.write_many`. Bad values raise `InputError` at once.
 
-    With `rewrite`, the prompt is not answered: it is the text to bring to that length.
-    `style` holds targets for any of the 40 attributes, and `chars` a limit on characters, spaces included.
+    Args:
+        prompt: What to write. With `rewrite`, it is the text to bring to length.
+        words: The length in words: 60, "100-150", "50+-10%", "<100" or ">500". It may be left out if
+            `chars` is given, or if a text is only rewritten to a style.
+        id: The item's name in a run record. It also gives the item its own seed, so that its text does not
+            depend on its position in a batch. By default, items are numbered from 1.
+        rewrite: Whether to rewrite `prompt` rather than answer it.
+        style: Target values for attributes, such as `{"readability": 5}`.
+        chars: A limit on characters with spaces, such as 280, or a range such as "200-280".
     """
 
     prompt: str
@@ -59,7 +66,7 @@ class Request:
             raise InputError(f"{what} has half a character, or bytes that are not UTF-8: retype it") from None
 
     def _check_room(self, words: Target, chars: Target) -> None:
-        """Against words of half and of twice the usual size."""
+        """Raise if the targets cannot all be met, even by words of half or twice the usual size."""
         size = characters_in_a_word(self.prompt)
         if chars.high and words.low * size > 2 * chars.high + 4:
             raise InputError(f"{words} words cannot fit in {chars.high} characters: change one of them")
@@ -73,7 +80,7 @@ class Request:
 
     @property
     def target(self) -> Target:
-        """In words. Beside a target in characters alone, any number will do."""
+        """The target in words. If only characters are limited, it accepts any number of words."""
         words, chars = self.words, self.character_target
         if words is None and "total_words" in self.style:
             words = int(self.style["total_words"])
@@ -86,7 +93,7 @@ class Request:
         return Target.parse(words)
 
     def _aimed_at(self, chars: Target, words: Target | None) -> Target:
-        """`words`, with its aim moved to where the characters will be met too."""
+        """The target `words`, with its aim moved to a count at which `chars` is likely to be met too."""
         own = count(self.prompt) if self.rewrite else 0
         size = len(self.prompt.strip()) / own if own else characters_in_a_word(self.prompt)
         aim = words.aim if words else own
@@ -97,4 +104,5 @@ class Request:
 
     @property
     def character_target(self) -> Target | None:
+        """The target in characters, or None if there is none."""
         return None if self.chars is None else Target.parse_characters(self.chars)

@@ -9,7 +9,13 @@ _MARK_STYLE = "border-radius:3px;padding:0 2px;color:#111;white-space:nowrap;bac
 
 
 class Marker(NamedTuple):
-    """What the model read after `offset` characters of the text. It wrote an `imitated` one itself."""
+    """A length marker that the model read, such as "[20 words]". It is never part of the text.
+
+    Attributes:
+        offset: How many characters of the text come before it.
+        label: The marker as the model read it.
+        imitated: Whether the model wrote it, rather than the counter.
+    """
 
     offset: int
     label: str
@@ -18,7 +24,16 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True)
 class Stage:
-    """One step of a method that takes several, such as a plan or a rewrite, with its cost."""
+    """One step of a method that takes several, such as a plan or a rewrite.
+
+    Attributes:
+        name: What the step was: "plan", "draft", "analysis", "answer", "rewrite" or "revision".
+        text: What it produced.
+        words: The number of words in `text`.
+        prompt_tokens: The tokens of prompts that the step read.
+        generated_tokens: The tokens that it sampled.
+        inserted_tokens: The tokens that it fed to the model, such as markers.
+    """
 
     name: str
     text: str
@@ -30,7 +45,30 @@ class Stage:
 
 @dataclass(frozen=True)
 class Result:
-    """`ending` is "landed", "model" (it stopped itself), "cut" (truncation) or "limit" (out of tokens)."""
+    """A finished text, with how it was made. In a notebook it shows with its markers highlighted.
+
+    Attributes:
+        text: The text, without any markers.
+        words: The number of words in `text`.
+        target: The length that was asked for, such as "60" or "100-150". It is ">0" if only characters
+            were limited.
+        met: Whether the text has the length that was asked for, in words and in characters. The style plays
+            no part in it.
+        ending: How the text ended: "landed" (landing chose the ending), "model" (the model stopped),
+            "cut" (it was truncated) or "limit" (it ran out of tokens, which is never `met`).
+        stop_probability: The probability that the model gave to stopping there, or None if it is not known.
+        markers: Each `Marker` that the model read, in order.
+        counter: The name of the counter that counted `words`.
+        seed: This item's own seed. Give it to `Writer.write` to get the same text again.
+        prompt_tokens: The tokens of prompts that the model read.
+        generated_tokens: The tokens that were sampled, those of discarded forks included.
+        inserted_tokens: The tokens that were fed to the model in mid-answer, such as markers.
+        seconds: The method's own time, plus its share of the forward passes that it took part in.
+        stages: Each `Stage` of a method that takes several steps.
+        chars: The target in characters, or "" if there was none.
+        style: The attribute values that were asked for.
+        achieved: The measured value of each attribute in `style`.
+    """
 
     text: str
     words: int
@@ -51,10 +89,16 @@ class Result:
     achieved: dict[str, float] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """The fields as a dictionary that can be written as JSON."""
         return asdict(self)
 
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
+        """Make a result again from its fields.
+
+        Args:
+            item: What `to_dict` gave, or a line of a run record. Other keys are ignored.
+        """
         values = {own.name: item[own.name] for own in fields(cls) if own.name in item}
         values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
         values["stages"] = tuple(Stage(**stage) for stage in item.get("stages", ()))
@@ -62,7 +106,7 @@ class Result:
 
     @property
     def marked_text(self) -> str:
-        """The text as the model read it."""
+        """The text with its markers put back, as the model read it."""
         return _with_markers(self.text, self.markers, str, lambda marker: marker.label)
 
     def __str__(self) -> str:
@@ -74,7 +118,7 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        """The length beside its target."""
+        """One line that sets the length beside its target, such as "60 words, target 60: met"."""
         words = f"{self.words} words" + f", target {self.target}" * (self.target != ">0")
         chars = f", {len(self.text)} characters, target {self.chars}" * bool(self.chars)
         ran_out = ", stopped at the token limit" * (self.ending == "limit")
@@ -82,7 +126,7 @@ class Result:
 
 
 def as_html(text: str, markers: Sequence[Marker], caption: str) -> str:
-    """Whatever the text holds stays text. The classes keep MathJax from reading dollar signs."""
+    """A text as HTML, with its markers highlighted. It is escaped, and hidden from MathJax."""
 
     def highlight(marker: Marker) -> str:
         look = "#f6c9b4;text-decoration:line-through" if marker.imitated else "#bfe0f5"
@@ -103,6 +147,7 @@ def _with_markers(
     show_text: Callable[[str], str],
     show_marker: Callable[[Marker], str],
 ) -> str:
+    """Interleave a text with its markers, and format each with the given function."""
     pieces, done = [], 0
     for marker in markers:
         pieces += [show_text(text[done : marker.offset]), " ", show_marker(marker)]

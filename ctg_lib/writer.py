@@ -1,4 +1,4 @@
-"""The front door: a prompt, a length, a method."""
+"""`Writer`, which checks requests, gives each a seed, and runs a method on them in batches."""
 
 import random
 import warnings
@@ -28,6 +28,8 @@ type Length = int | str | None
 
 
 class _PreparedJob(NamedTuple):
+    """A checked request that is ready to run."""
+
     job: Job
     method: MethodCall
     seed: int
@@ -35,12 +37,19 @@ class _PreparedJob(NamedTuple):
 
 
 class Writer:
-    """Writes texts of a given length with a Hugging Face causal model, which loads on first use.
+    """Writes texts of a given length and style with a causal language model, which loads on first use.
 
-    `method` is a name in `METHODS`; a `Landing`, `Markers` or `MarkerGen` with your own settings; or a
-    function of yours, which may be named as "package:function".
-    With a `server`, the address of an OpenAI-compatible one, the model is the server's.
-    `progress` shows a bar on standard error.
+    Args:
+        model: A Hugging Face id or a folder. With a `server`, it is the name of one of the server's models.
+        method: A method's name, such as "landing", "markergen" or "plain"; a `Landing`, `Markers` or
+            `MarkerGen` with your own settings; or a function of yours, which may be named as
+            "package:function".
+        counter: What counts as a word: "writer", "whitespace" or "ifeval".
+        device: "auto", which is a GPU if there is one, or "cpu", "cuda", "cuda:1" or "mps".
+        dtype: "auto", "int8", "float32", "bfloat16" or "float16".
+        batch_size: The most texts to write at once. Fewer are written if memory is short.
+        progress: Whether to show a progress bar on standard error.
+        server: The address of an OpenAI-compatible server that runs the model, or "" to run it here.
     """
 
     def __init__(
@@ -65,6 +74,7 @@ class Writer:
 
     @cached_property
     def _method(self) -> Method:
+        """The method that was asked for, or count-then-revise if the server cannot support it."""
         if self._asked.needs_continuation and (continuation_error := self._source.continuation_error):
             warnings.warn(
                 f"this server cannot continue a half-written answer ({continuation_error}), "
@@ -76,7 +86,7 @@ class Writer:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All that decides the texts, apart from the request and the seed."""
+        """All that decides the texts apart from the request and the seed, as a run record stores it."""
         return self._source.settings | {"method": repr(self._method), "counter": self._counter}
 
     def write(
@@ -89,10 +99,17 @@ class Writer:
         chars: Length = None,
         seed: int = 0,
     ) -> Result:
-        """One text. `words` is 60, "100-150", "50+-10%", "<100" or ">500".
+        """Write one text.
 
-        `style` sets attributes, as in {"readability": 5}, and `like` is a sample to take the rest from.
-        `chars` is a limit on characters, spaces included, or a range of them.
+        Args:
+            prompt: What to write.
+            words: The length in words: 60, "100-150", "50+-10%", "<100" or ">500".
+            style: Target values for attributes, such as `{"readability": 5}`.
+            like: A sample text. Its reading grade, sentence length and vocabulary fill in whatever `style`
+                leaves out.
+            chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
+                alone or beside `words`.
+            seed: The seed of the sampling. Another seed gives another text.
         """
         [result] = self.write_many(
             [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed=seed
@@ -109,7 +126,18 @@ class Writer:
         chars: Length = None,
         seed: int = 0,
     ) -> Result:
-        """Your own text at another length or in another style, with its content kept."""
+        """Bring your own text to another length or style, and keep its content.
+
+        Args:
+            text: The text to rewrite. If it meets the targets already, it is returned unchanged.
+            words: The length in words: 60, "100-150", "50+-10%", "<100" or ">500".
+            style: Target values for attributes, such as `{"readability": 5}`.
+            like: A sample text. Its reading grade, sentence length and vocabulary fill in whatever `style`
+                leaves out.
+            chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
+                alone or beside `words`.
+            seed: The seed of the sampling. Another seed gives another text.
+        """
         request = Request(text, words, rewrite=True, style=style_of(style, like, words), chars=chars)
         [result] = self.write_many([request], seed=seed)
         return result
@@ -117,13 +145,23 @@ class Writer:
     def write_many(
         self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
     ) -> list[Result]:
-        """A text for each request or (prompt, words) pair, in order, written in batches."""
+        """Write a text for each request, in batches, and return the results in order.
+
+        Args:
+            requests: Each is a `Request` or a (prompt, words) pair. All are checked before any is written.
+            seed: The seed from which each item's own seed is derived.
+        """
         return list(self.write_each(requests, seed=seed))
 
     def write_each(
         self, requests: Iterable[Request | tuple[str, int | str]], *, seed: int = 0
     ) -> Iterator[Result]:
-        """As `write_many`, but each result comes as soon as it and those before it are done."""
+        """As `write_many`, but yield each result as soon as it and those before it are done.
+
+        Args:
+            requests: Each is a `Request` or a (prompt, words) pair. All are checked before any is written.
+            seed: The seed from which each item's own seed is derived.
+        """
         prepared_jobs = self._prepare(requests, seed)
         return (result for ready in self._run(prepared_jobs, self._progress) for result in ready)
 
@@ -137,7 +175,18 @@ class Writer:
         chars: Length = None,
         seed: int = 0,
     ) -> Iterator[str]:
-        """The text of `write` in pieces. Landing sends a sentence once it can no longer take it back."""
+        """Yield the text of `write` in pieces. Landing yields a sentence once it will not be taken back.
+
+        Args:
+            prompt: What to write.
+            words: The length in words: 60, "100-150", "50+-10%", "<100" or ">500".
+            style: Target values for attributes, such as `{"readability": 5}`.
+            like: A sample text. Its reading grade, sentence length and vocabulary fill in whatever `style`
+                leaves out.
+            chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
+                alone or beside `words`.
+            seed: The seed of the sampling. Another seed gives another text.
+        """
         [prepared] = self._prepare(
             [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed
         )
@@ -153,7 +202,7 @@ class Writer:
         return pieces()
 
     def _prepare(self, requests: Iterable[Request | tuple[str, int | str]], seed: int) -> list[_PreparedJob]:
-        """Check every request before the first token is written."""
+        """Check every request and make its job, so that bad input fails before the first token is written."""
         check_whole("seed", seed, minimum=0)
         checked = [_as_request(request) for request in requests]
         if any(request.style for request in checked):
@@ -175,6 +224,7 @@ class Writer:
         return prepared_jobs
 
     def _run(self, prepared_jobs: Sequence[_PreparedJob], progress: bool) -> Iterator[list[Result]]:
+        """Run the jobs. After each forward pass, yield the results that have become ready, in order."""
         if not prepared_jobs:
             return
         jobs = [prepared.job for prepared in prepared_jobs]
@@ -196,7 +246,7 @@ class Writer:
 
 
 def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int) -> Iterator[Result]:
-    """Each writer's `write_each` in turn, but one model's passes are shared, so none waits on a straggler."""
+    """Write each writer's requests, in order. Writers with the same model share its forward passes."""
     for _, group in groupby(batches, key=lambda batch: batch[0]._source.key):
         writers, requests = zip(*group, strict=True)
         prepared_jobs = [
@@ -208,7 +258,7 @@ def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: in
 def write_apart(
     batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int, workers: int
 ) -> Iterator[Result]:
-    """As `write_together`, with a batch for each worker in turn. Each request needs an id, for its seed."""
+    """As `write_together`, but spread over Ray's workers. Each request needs an id, for its seed."""
     devices = {writer._source.settings["device"] for writer, _ in batches}
     if "server" in devices:
         raise InputError("a server needs no workers: raise the batch size instead")
@@ -220,13 +270,14 @@ def write_apart(
 
 
 def watch(writer: Writer, request: Request, seed: int) -> Iterator[Job | Result]:
-    """The job after every pass of the model, and at last its result."""
+    """Write one text, and yield its job after every forward pass and its result at the end."""
     [prepared] = writer._prepare([request], seed)
     for ready in writer._run([prepared], progress=False):
         yield ready[0] if ready else prepared.job
 
 
 def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[Result]:
+    """Run one job's method, and turn its final draft into a result."""
     job, method, seed, _ = prepared
     running.append(job)
     draft = yield from timer.timed(method(job), job.usage)
@@ -254,7 +305,7 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
 
 
 def _is_done_already(request: Request, counter: str) -> bool:
-    """Such a text comes back as it is, however long."""
+    """Whether a text to rewrite already has the target length, so that the model need not read it."""
     if not request.rewrite or request.style or request.chars is not None:
         return False
     return request.target.accepts(count(request.prompt, counter))

@@ -1,4 +1,4 @@
-"""Two answers, written for this project, that show a small model a way of counting."""
+"""Few-shot answers, written for this project, that show a small model how to count."""
 
 from itertools import accumulate
 
@@ -22,7 +22,7 @@ _USUAL_WORDS = 40
 
 
 def example_answers(interval: int = 1) -> dict[str, str]:
-    """By question. The second is long enough to show two markers at this interval, up to 64."""
+    """Two answers by their questions. The second shows two markers at any interval up to 64."""
     enough = max(_USUAL_WORDS, 2 * interval)
     answers = {}
     for question, sentences in _ANSWERS.items():

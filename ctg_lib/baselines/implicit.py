@@ -1,4 +1,4 @@
-"""The paper's baseline: plan, then write, with no counting in view."""
+"""The MarkerGen paper's baseline: plan, then write, with no markers."""
 
 import copy
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ def best_within(job: Job, sampler: Sampler, budget: int) -> Task[Draft]:
 
 @dataclass(frozen=True)
 class Planned(Method):
-    """One answer to a plan."""
+    """Make a plan, and answer it once."""
 
     temperature: float = 0.5
 
@@ -40,9 +40,9 @@ class Planned(Method):
 
 @dataclass(frozen=True)
 class Implicit(Method):
-    """As many answers as it takes to outspend MarkerGen on the same request.
+    """Answer one plan until MarkerGen's token cost is passed, and keep the closest answer.
 
-    MarkerGen is run, off the books, to learn its cost, unless `costs` has it by prompt and target.
+    To learn that budget, MarkerGen is run first without being charged, unless `costs` has it.
     """
 
     temperature: float = 0.5

@@ -1,4 +1,4 @@
-"""Asking, and nothing more."""
+"""Baselines that only prompt the model."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class Plain(Method):
 
 @dataclass(frozen=True)
 class Free(Method):
-    """Say nothing of length: how the model writes when left alone."""
+    """Say nothing of length, to show how the model writes when it is left alone."""
 
     temperature: float = 0.5
 

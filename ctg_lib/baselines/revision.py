@@ -1,4 +1,4 @@
-"""Count, then revise (Retkowski and Waibel, 2024): the counter speaks only between turns."""
+"""Count, then revise (Retkowski and Waibel, 2024): the model learns its count only between turns."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ class Revise(Method):
         return (yield from self._revise(job, message, job.record_stage("answer", answer)))
 
     def rewrite(self, job: Job) -> Task[Draft]:
-        """The job's prompt is the text to bring to length, and stands for the first answer."""
+        """Revise the job's text as if it were the model's first answer."""
         return self._revise(job, templates_for(job.prompt).anything, job.draft_from_text(job.prompt, "model"))
 
     def _revise(self, job: Job, message: str, best: Draft) -> Task[Draft]:

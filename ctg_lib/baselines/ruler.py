@@ -16,7 +16,7 @@ from ctg_lib.markergen.prompts import plain_message
 
 
 class Level(NamedTuple):
-    """The word counts that are a precise and a flexible match for it."""
+    """One of Ruler's target lengths, with the word counts that match it precisely and flexibly."""
 
     words: int
     precise: range
@@ -24,6 +24,7 @@ class Level(NamedTuple):
 
     @property
     def token(self) -> str:
+        """The meta length token that names this level."""
         return f"[MLT:{self.words}]"
 
 
@@ -39,11 +40,14 @@ LEVELS = (
 
 
 def level_of(words: int) -> Level:
+    """The level whose flexible range holds this word count."""
     return next((level for level in LEVELS if words < level.flexible.stop), LEVELS[-1])
 
 
 @dataclass(frozen=True)
 class Ruler(Method):
+    """Open the answer with the target's length token. The model must have been fine-tuned on those."""
+
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:

@@ -1,4 +1,4 @@
-"""The model writes the count itself, with no tool: upwards in markers, or as a countdown."""
+"""Baselines in which the model writes the count itself: upwards in markers, or as a countdown."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _COUNTDOWN = regex.compile(r" *<-?\d+>"), regex.compile(r" *<-?\d*")
 
 
 def with_markers(units: Sequence[str], interval: int, noun: str = "word") -> str:
-    """The units, with the true count after every `interval` of them and after the last."""
+    """Join the units, with the true count after every `interval` of them and after the last."""
     return " ".join(
         f"{unit} [{index} {noun}{'s' * (index != 1)}]"
         if index % interval == 0 or index == len(units)
@@ -32,6 +32,7 @@ def with_markers(units: Sequence[str], interval: int, noun: str = "word") -> str
 
 
 def with_countdown(words: Sequence[str]) -> str:
+    """Join the words, with the number that are left before each."""
     return "".join(f"<{len(words) - index}> {word} " for index, word in enumerate(words)) + "<0>"
 
 
@@ -43,6 +44,7 @@ def _imitate(
     marker_filter: MarkerFilter,
     temperature: float,
 ) -> Task[Draft]:
+    """Sample an answer after few-shot examples that follow `rule`, as `mark` writes them."""
     examples = []
     for question, answer in example_answers(interval).items():
         words = answer.split()
@@ -54,7 +56,7 @@ def _imitate(
 
 @dataclass(frozen=True)
 class SelfMarkers(Method):
-    """The paper's "w/o Tool". Its markers come back in the result, as imitated ones."""
+    """Ask the model to write its own markers, which is the paper's "w/o Tool" ablation."""
 
     interval: int = 4
     temperature: float = 0.5

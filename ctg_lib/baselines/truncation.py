@@ -1,4 +1,4 @@
-"""The cheat: an exact count, wherever in a sentence it falls."""
+"""Hard truncation: an exact count, even if it falls in the middle of a sentence."""
 
 from dataclasses import dataclass
 

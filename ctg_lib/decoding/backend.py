@@ -1,4 +1,4 @@
-"""What a method may ask of a model, whether it runs here or at a server."""
+"""The interface between the methods and a model, whether it runs here or at a server."""
 
 import random
 import sys
@@ -13,47 +13,64 @@ from ctg_lib.decoding.sampler import Sampler
 
 
 def chat_messages(turns: Sequence[str]) -> list[Any]:
+    """Turns that alternate between the user and the assistant, as a chat template takes them."""
     return [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
 
 
 class Backend(ABC):
+    """A language model and its tokenizer, as a method sees them in `job.model`.
+
+    Attributes:
+        context_length: The most tokens that a context can hold.
+        stop_tokens: The ids of the tokens that end an answer.
+        special_tokens: The ids of all special tokens, which are never part of a text.
+        has_kv_cache: Whether tokens that were read once stay cached, so that one pass can score several.
+        can_score_text: Whether it can score any text, and not only what it sampled itself.
+    """
+
     context_length: int
     stop_tokens: list[int]
     special_tokens: set[int]
-    has_kv_cache = False  # so that one pass can read several tokens of a text
-    can_score_text = True  # and not only what it wrote itself
+    has_kv_cache = False
+    can_score_text = True
 
     @abstractmethod
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
-        """For each context, the log-probability of every next token."""
+        """The log-probability of every next token after each context, as (contexts, vocabulary).
+
+        A method yields its contexts rather than calling this, so that it shares passes with other texts.
+        """
 
     @abstractmethod
-    def encode(self, text: str) -> list[int]: ...
+    def encode(self, text: str) -> list[int]:
+        """The token ids of `text`, with no special tokens added."""
 
     @abstractmethod
-    def decode(self, tokens: Sequence[int]) -> str: ...
+    def decode(self, tokens: Sequence[int]) -> str:
+        """The text that the token ids `tokens` spell."""
 
     @abstractmethod
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        """The prompt for the next answer. Turns alternate, from the user's first to the user's last."""
+        """The tokens of a chat, ready for the next answer. The first and last turns are the user's."""
 
     def encode_continuation(self, text: str) -> list[int]:
-        """Tokens for text in mid-stream."""
+        """The tokens of a text that continues another, rather than beginning one."""
         return self.encode(text)
 
     def few_shot_context(self, examples: Sequence[str], message: str) -> Context:
-        """The prompt for `message` after example turns."""
+        """The context in which to answer `message`, after example turns of the user and the assistant."""
         return Context.start(self.encode_chat([*examples, message]))
 
     def max_batch_size(self, tokens: int, forks: int) -> int:
-        """How many texts of so many tokens and forks the memory here can hold at once."""
+        """How many texts of so many tokens and forks fit in this machine's memory at once."""
         return sys.maxsize
 
     def draw(
         self, sampler: Sampler, log_probs: np.ndarray, rng: random.Random, banned: Collection[int]
     ) -> int:
-        """A token of text, or a stop token. It is a banned one only if the model offers no other."""
+        """Sample a token of text or a stop token. A `banned` one comes only if the model offers no other."""
         return sampler.draw(log_probs, rng, [*self.special_tokens.difference(self.stop_tokens), *banned])
 
     def stop_probability(self, log_probs: np.ndarray) -> float:
+        """The probability that the next token ends the answer, given one row of `predict`."""
         return float(np.exp(log_probs[self.stop_tokens]).sum())

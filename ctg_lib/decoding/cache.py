@@ -35,6 +35,7 @@ class Tree:
         self._buffers: dict[nn.Module, tuple[Tensor, Tensor]] = {}
 
     def claim_slot(self, position: int) -> int:
+        """Reserve the lowest free slot for a token at this position."""
         if not self.free_slots:
             self.positions.append(position)
             return len(self.positions) - 1
@@ -43,7 +44,7 @@ class Tree:
         return slot
 
     def take(self, other: "Tree", slots: list[int | None]) -> None:
-        """Begin with a copy of some of another tree's slots."""
+        """Start this tree's buffers as a copy of some of another tree's slots."""
         for layer, (keys, values) in other._buffers.items():
             self._buffers[layer] = keys[:, :, slots], values[:, :, slots]
 
@@ -85,7 +86,7 @@ class Context:
         return cls(tokens[0]).extend(tokens[1:])
 
     def extend(self, tokens: Iterable[int]) -> "Context":
-        """Forks that take the same token get the same context, so the network reads it once."""
+        """This context followed by `tokens`. Forks that take the same token share one context."""
         context, children = self, self.tree.children
         for token in tokens:
             context = children.setdefault((id(context), token), Context(token, context))
@@ -108,7 +109,7 @@ class Context:
         return shared.extend(tokens[shared.length :]) if shared else Context.start(tokens)
 
     def copy(self) -> "Context":
-        """A context that has been read, in a tree of its own: growing it will not slow the original's."""
+        """A copy of a cached context in a new tree, so that growing the copy does not slow the original."""
         prefixes = self.lineage()
         twin = Context.start([prefix.token for prefix in prefixes])
         _claim_slots(twin.lineage())
@@ -118,7 +119,7 @@ class Context:
 
 @dataclass
 class _Span:
-    """One tree's stretch of the packed sequence."""
+    """The rows of one tree in a packed forward pass."""
 
     tree: Tree
     rows: slice
@@ -126,6 +127,7 @@ class _Span:
     mask: Tensor  # (new, slots), added to the attention scores
 
     def windowed(self, window: int | None) -> Tensor:
+        """The mask for a layer with sliding-window attention."""
         if window is None or len(self.tree.positions) <= window:
             return self.mask
         positions = torch.tensor(self.tree.positions, device=self.slots.device)
@@ -135,7 +137,7 @@ class _Span:
 def _grouped_attention(
     queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float | None
 ) -> Tensor:
-    """For a lone token, the heads that share keys go in as rows of one head, which reads those keys once."""
+    """Grouped-query attention. A lone token's heads go in as rows, so that shared keys are read once."""
     _, heads, tokens, width = queries.shape
     if tokens == 1:
         queries = queries.reshape(1, keys.shape[1], -1, width)
@@ -153,6 +155,7 @@ def _attend(
     token_trees: list[_Span] | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
+    """The attention function that transformers calls: each tree's tokens attend to that tree's cache."""
     if token_trees is None:  # an ordinary call of the network
         return sdpa_attention_forward(layer, queries, keys, values, mask, **options)
     outputs = [
@@ -172,7 +175,7 @@ AttentionMaskInterface.register(ATTENTION, sdpa_mask)
 
 
 def can_cache(network: Any) -> bool:
-    """Whether attention is all that mixes tokens. Recurrent and convolutional layers have no slots."""
+    """Whether the tree cache can serve this model. Recurrent and convolutional layers rule it out."""
     layer_types = getattr(network.config.get_text_config(), "layer_types", None) or []
     return (
         network.is_backend_compatible()
@@ -183,7 +186,7 @@ def can_cache(network: Any) -> bool:
 
 
 def uncached_tokens(contexts: Iterable[Context]) -> list[Context]:
-    """The tokens that stand between the cache and these contexts' logits, by tree, and parents first."""
+    """The tokens that must be read to score these contexts, grouped by tree and with parents first."""
     by_tree: dict[Tree, dict[Context, None]] = {}
     for context in contexts:
         # Logits are not kept, so a context that was rewound to reads its last token again.
@@ -202,6 +205,7 @@ def _claim_slots(tokens: Iterable[Context]) -> None:
 
 
 def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
+    """The additive attention mask, (tokens, slots), that lets each token see its ancestors."""
     width = (slots + 7) // 8
     packed = np.frombuffer(b"".join(t.visible.to_bytes(width, "little") for t in tokens), np.uint8)
     visible = np.unpackbits(packed.reshape(-1, width), axis=1, count=slots, bitorder="little")
@@ -209,7 +213,7 @@ def _mask(tokens: Iterable[Context], slots: int) -> Tensor:
 
 
 def pack(tokens: Sequence[Context], device: torch.device, dtype: torch.dtype) -> list[_Span]:
-    """The argument `token_trees` that makes a network read a stretch of `to_read` into the cache."""
+    """Claim slots for these tokens, and return the `token_trees` argument of their forward pass."""
     _claim_slots(tokens)
     spans, start = [], 0
     for tree, group in groupby(tokens, key=lambda token: token.tree):

@@ -1,4 +1,4 @@
-"""A text in progress: what the model has read, and what the reader will get."""
+"""A text in progress, both as the model has read it and as the reader will get it."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -21,9 +21,12 @@ _PUNCTUATION = regex.compile(r"""[.,;:!?)"”，。、；：！？」』）]+(?!
 
 @dataclass(frozen=True)
 class MarkerFilter:
-    """Keeps what matches `pattern` out of the text, unless the prompt has it too.
+    """Keeps length markers that the model writes itself out of the text.
 
-    `stub` matches the start of such a thing, to be dropped if the text ends there.
+    Attributes:
+        pattern: Matches a whole marker.
+        partial_pattern: Matches the start of one, which is dropped if the text ends there.
+        prompt: The user's prompt. A match that also occurs in it is ordinary text.
     """
 
     pattern: regex.Pattern
@@ -33,7 +36,18 @@ class MarkerFilter:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Draft:
-    """Immutable, like its context: each step gives a new draft, and any old one can be taken up again."""
+    """A text in progress. Get an empty one from `Job.begin`.
+
+    A draft is immutable. Each step returns a new one, so a method forks by extending a draft twice, and goes
+    back by keeping an old one.
+
+    Attributes:
+        context: The prompt and the answer so far, as tokens. Yield it to get the next token's
+            log-probabilities.
+        text: The answer so far, without markers.
+        tokens: The number of tokens in the answer, without inserted markers.
+        log_prob: The sum of the log-probabilities that were given to `add`.
+    """
 
     model: Backend
     context: Context
@@ -42,22 +56,24 @@ class Draft:
     text: str = ""
     markers: tuple[Marker, ...] = ()
     words_at_insertion: int = 0
-    tokens: int = 0  # of the answer, without inserted markers
-    log_prob: float = 0.0  # of those tokens
+    tokens: int = 0
+    log_prob: float = 0.0
     ending: Ending | None = None
     stop_probability: float | None = None
     undecoded: tuple[int, ...] = ()  # the first bytes of a character
-    withheld: str = ""  # may yet turn out to match the screen
+    withheld: str = ""  # may yet turn out to be a marker
     previous: "Draft | None" = None
     _last_character: tuple[int, ...] = ()
     _opens_turn: bool = True
 
     @property
     def words(self) -> int:
+        """The number of words in `text`."""
         return self.running_count.words
 
     @property
     def has_room(self) -> bool:
+        """Whether the model's context length allows another token."""
         return self.context.length < self.model.context_length
 
     @property
@@ -66,7 +82,12 @@ class Draft:
         return bool(_UNSPACED_END.match(self.text[-1:]))
 
     def add(self, token: int, log_prob: float = 0.0) -> "Draft":
-        """The draft one token later."""
+        """A new draft that is one token longer.
+
+        Args:
+            token: The id of the token.
+            log_prob: Its log-probability, if the method wants the draft to keep the sum.
+        """
         draft = replace(
             self,
             context=self.context.extend([token]),
@@ -82,7 +103,7 @@ class Draft:
         return replace(draft, undecoded=(), _last_character=pending)._filtered(piece)
 
     def insert(self, label: str) -> "Draft":
-        """Feed the model `label`, and keep it out of the text."""
+        """A new draft in which the model has read the marker `label`, which stays out of the text."""
         return replace(
             self,
             context=self.context.extend(self.model.encode_continuation(f" {label}")),
@@ -93,7 +114,7 @@ class Draft:
         )
 
     def next_turn(self, context: Context, gap: str) -> "Draft":
-        """Go on after `gap`, with the answer to a new prompt."""
+        """A new draft whose text goes on, after the white space `gap`, with the answer to a new prompt."""
         return replace(
             self.finish(None).write(gap), context=context, previous=None, _last_character=(), _opens_turn=True
         )
@@ -108,7 +129,13 @@ class Draft:
         return first.isspace() or self.running_count.add(first).words > self.words
 
     def finish(self, ending: Ending | None, stop_probability: float | None = None) -> "Draft":
-        """The draft as it is delivered: without a half-written marker or character, or trailing space."""
+        """The draft as it is delivered, without a half-written marker or character, or trailing space.
+
+        Args:
+            ending: Why the text ended, which becomes `Result.ending`: "model" if the model stopped,
+                "limit" if it ran out of tokens, "cut" or "landed".
+            stop_probability: The probability that the model gave to stopping there, if it is known.
+        """
         is_partial_marker = self.marker_filter is not None and self.marker_filter.partial_pattern.fullmatch(
             self.withheld
         )
@@ -122,7 +149,7 @@ class Draft:
         )
 
     def write(self, piece: str) -> "Draft":
-        """Add to the text alone, mending the seam that a marker left."""
+        """Add `piece` to the text but not to the context, and mend the spacing where a marker was."""
         if self._opens_turn:
             piece = piece.lstrip()
         elif self._leaves_stray_space(piece):
@@ -143,7 +170,7 @@ class Draft:
         )
 
     def _leaves_stray_space(self, piece: str) -> bool:
-        """A model puts a space after a marker, even between characters that need none."""
+        """Whether a marker would leave a space between two characters of a script that uses none."""
         seam = self.markers[-1].offset if self.markers else 0
         is_open = seam > 0 and len(self.text.rstrip(" ")) == seam
         return is_open and bool(_STRAY_SPACE.match(self.text[seam - 1 :] + piece))
@@ -152,6 +179,7 @@ class Draft:
         return replace(self, text=text, running_count=RunningCount(self.running_count.counter).add(text))
 
     def _filtered(self, piece: str) -> "Draft":
+        """Add `piece` to the text, less any marker in it. What may be the start of one is withheld."""
         if self.marker_filter is None:
             return self.write(piece)
         draft, rest = self, self.withheld + piece

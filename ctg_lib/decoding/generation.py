@@ -1,4 +1,4 @@
-"""Left-to-right sampling, with an optional say at every boundary between words."""
+"""Sampling an answer from left to right, with a hook at every boundary between words."""
 
 from collections.abc import Callable
 
@@ -23,11 +23,11 @@ def sample_answer(
     is_final: bool = True,
     ceiling: int | None = None,
 ) -> Task[Draft]:
-    """Sample until the model stops or the token ceiling is reached.
+    """Sample until the model stops, or until the answer has `ceiling` tokens.
 
-    Only the next token can prove that a word is over. That token is held back while `between_words`
-    is asked, and dropped if it answers with another draft to go on from, or a finished one.
-    Text that is not `is_final`, such as a plan, is not streamed to the user.
+    Only the next token can prove that a word is over. That token is held back while `on_word_boundary` is
+    called, and is dropped if the hook returns another draft to go on from, or a finished one.
+    A text that is not `is_final`, such as a plan, is not streamed to the user.
     """
     stops, lookup = job.model.stop_tokens, PromptLookup()
     predicted: dict[Context, np.ndarray] = {}

@@ -14,6 +14,7 @@ TRUSTED = "CTG_TRUST_CODE"  # names models, so that a checkpoint cannot choose w
 
 
 def _is_trusted(name: str) -> bool:
+    """Whether the user has allowed this model to run its own code."""
     return name in os.environ.get(TRUSTED, "").split(",")
 
 
@@ -33,6 +34,7 @@ def _loading(name: str) -> Iterator[None]:
 
 
 def load_network(name: str, dtype: str = "float32", kind: Any = AutoModelForCausalLM) -> Any:
+    """Load a model's safetensors weights with the transformers class `kind`."""
     with _loading(name):
         return kind.from_pretrained(
             name, dtype=dtype, use_safetensors=True, trust_remote_code=_is_trusted(name)

@@ -1,4 +1,4 @@
-"""A Hugging Face causal model and its tokenizer, as the token loop sees them."""
+"""The back end for a Hugging Face causal model that runs in this process."""
 
 import sys
 import warnings
@@ -22,6 +22,7 @@ _CPU_PASS, _GPU_PASS = 512, 4096  # tokens
 
 
 def choose_device(name: str) -> torch.device:
+    """The device that `name` stands for. "auto" is a GPU if there is one."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if name == "auto":
         return accelerator or torch.device("cpu")
@@ -37,6 +38,7 @@ def choose_device(name: str) -> torch.device:
 
 
 def choose_dtype(name: str, device: torch.device) -> str:
+    """The precision that `name` stands for on this device."""
     check_choice("dtype", name, DTYPES)
     if name == "int8" and device.type != "cpu":
         raise InputError("int8 runs on the CPU only: set the device to cpu, or the dtype to auto")
@@ -75,7 +77,7 @@ class LocalModel(Backend):
         return np.stack([rows[context] for context in contexts])
 
     def _passes(self, asked: Collection[Context]) -> Iterator[tuple[list[Context], torch.Tensor]]:
-        """Contexts with their logits. A pass is bounded, however long the prompts or many the forks."""
+        """Yield contexts with their logits, in forward passes of a bounded number of tokens."""
         if not self.has_kv_cache:  # a full pass for each context: slow, but right for any architecture
             yield from (([context], self._logits(context.lineage())[-1:]) for context in asked)
             return
@@ -98,11 +100,11 @@ class LocalModel(Backend):
         return self.forward(tokens, **inputs, **options).logits[0]
 
     def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
-        """One pass of the network. A subclass can steer it, token by token."""
+        """One forward pass over `tokens`. A subclass overrides it to condition each token."""
         return self.network(**inputs)
 
     def few_shot_context(self, examples: Sequence[str], message: str) -> Context:
-        """The chat template's preamble and the examples are read once, for all who ask."""
+        """As the base class's, with the chat template's preamble and the examples cached across requests."""
         tokens = self.encode_chat([*examples, message])
         opening = tuple(self.encode_chat([*examples, ""]))
         if not self.has_kv_cache or max(len(tokens), len(opening)) > self.context_length:
@@ -116,7 +118,7 @@ class LocalModel(Backend):
         return self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
 
     def encode_continuation(self, text: str) -> list[int]:
-        """Without the space that SentencePiece puts before a first word."""
+        """Encode without the space that SentencePiece puts before a first word."""
         anchor, joined = self.encode("a"), self.encode("a" + text)
         return joined[len(anchor) :] if joined[: len(anchor)] == anchor else self.encode(text)
 
@@ -132,7 +134,7 @@ class LocalModel(Backend):
         return self.encode(self.tokenizer.apply_chat_template(chat_messages(turns), **options))
 
     def _defuse(self, text: str) -> str:
-        """Keep a special token that a user typed as text, by a zero-width space inside it."""
+        """Put a zero-width space inside any special token that a user typed, so that it stays text."""
         for token in self.special_tokens.intersection(self.encode(text)):
             spelling = self.tokenizer.convert_ids_to_tokens(token)
             text = text.replace(spelling, f"{spelling[0]}\u200b{spelling[1:]}")
@@ -141,7 +143,7 @@ class LocalModel(Backend):
 
 @lru_cache(maxsize=1)
 def load_model(name: str, device: str = "auto", dtype: str = "auto") -> LocalModel:
-    """The last model stays loaded, so that writers with different methods share it."""
+    """Load a model, or return the last one again, so that writers with different methods share it."""
     chosen_device = choose_device(device)
     dtype = choose_dtype(dtype, chosen_device)
     network, tokenizer = load_network(name, "float32" if dtype == "int8" else dtype), load_tokenizer(name)

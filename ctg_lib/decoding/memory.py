@@ -1,4 +1,4 @@
-"""How many texts can be written at once before memory runs out."""
+"""Estimating how many texts can be written at once before memory runs out."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ def free_bytes(device: torch.device) -> int:
 
 
 def kv_bytes_per_token(network: Any) -> int:
-    """Of keys and values."""
+    """Bytes of KV cache for each token."""
     config = network.config.get_text_config()
     heads = getattr(config, "num_attention_heads", 1)
     head_width = getattr(config, "head_dim", None) or config.hidden_size // heads
@@ -27,7 +27,7 @@ def kv_bytes_per_token(network: Any) -> int:
 
 
 def max_batch_size(network: Any, tokens: int, forks: int) -> int:
-    """At least one: the estimate is generous, so a lone text deserves its try."""
+    """How many texts of so many tokens and forks fit in free memory. It is at least one."""
     logits = forks * _LOGIT_BYTES * network.config.get_text_config().vocab_size
     each = (tokens + forks * _FORK_TOKENS) * kv_bytes_per_token(network) + logits
     return max(int(_SHARE * free_bytes(network.device) / each), 1)

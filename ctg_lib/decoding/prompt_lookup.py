@@ -1,7 +1,7 @@
-"""Guessing the next tokens from an earlier stretch that began the same way (prompt lookup).
+"""Prompt-lookup decoding: proposing the next tokens from an earlier run of tokens that began the same way.
 
-A rewrite copies its draft, and a small model repeats itself. Reading a few guesses in one pass costs little
-more than reading one token. Every token is still drawn as before, so a guess changes only the time.
+A rewrite copies its draft, and a small model repeats itself. Scoring a few proposed tokens in one pass costs
+little more than scoring one. Every token is still sampled as before, so a proposal changes only the time.
 """
 
 from ctg_lib.decoding.cache import Context
@@ -10,15 +10,15 @@ _NGRAM_SIZE, _MAX_PROPOSED = 3, 10
 
 
 class PromptLookup:
-    """For one text, as it grows."""
+    """An index of the n-grams of one growing context."""
 
     def __init__(self) -> None:
         self._known: Context | None = None
         self._tokens: list[int] = []
-        self._followers: dict[tuple[int, ...], int] = {}  # the place of the token after each key
+        self._followers: dict[tuple[int, ...], int] = {}  # the index of the token after each n-gram
 
     def propose(self, context: Context, context_length: int) -> list[Context]:
-        """Ever longer guesses. The further back the likeness goes, the more there are."""
+        """The context extended by one proposed token, by two, and so on. A longer match proposes more."""
         self._catch_up(context)
         tokens = self._tokens
         index = self._followers.get(tuple(tokens[-_NGRAM_SIZE:]))
@@ -33,6 +33,7 @@ class PromptLookup:
         return proposed
 
     def _catch_up(self, context: Context) -> None:
+        """Index the tokens that were added since the last call."""
         new: list[int] = []
         prefix: Context | None = context
         while prefix and prefix is not self._known:

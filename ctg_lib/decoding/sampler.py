@@ -1,4 +1,4 @@
-"""Drawing a token. Every option is explicit, so a model's own generation settings play no part."""
+"""Sampling a token. Every option is explicit, so a model's own generation settings play no part."""
 
 import hashlib
 import math
@@ -15,7 +15,7 @@ _ALMOST_ALL = 1 - 1e-12
 
 
 def item_seed(seed: int, index: int, id: str | None = None) -> int:
-    """An item's own seed within a batch. As the seed of a lone request, it gives the same text again."""
+    """The seed of one item in a batch. As the seed of a lone request, it gives the same text again."""
     name = id or str(index + 1)  # as a run record numbers its items
     if name == "1":
         return seed
@@ -24,7 +24,7 @@ def item_seed(seed: int, index: int, id: str | None = None) -> int:
 
 
 def _invert(weights: np.ndarray, share: float) -> tuple[int, float]:
-    """The place at which the weights' running sum passes `share` of their total, and how far into it."""
+    """The index at which the running sum passes `share` of the total, and how far into that weight."""
     cumulative = weights.cumsum(dtype=np.float64)
     point = min(share, _ALMOST_ALL) * cumulative[-1]
     index = int(cumulative.searchsorted(point, side="right"))
@@ -33,16 +33,17 @@ def _invert(weights: np.ndarray, share: float) -> tuple[int, float]:
 
 @dataclass(frozen=True)
 class Sampler:
-    """`temperature` 0 is greedy. `min_p` drops tokens less likely than that share of the likeliest."""
+    """Temperature and min-p sampling. A temperature of 0 is greedy decoding."""
 
     temperature: float = 0.5
-    min_p: float = 0.0
+    min_p: float = 0.0  # drops tokens that are less likely than this share of the likeliest
 
     def __post_init__(self) -> None:
         if not (isinstance(self.temperature, int | float) and 0 <= self.temperature < math.inf):
             raise InputError(f"temperature must be a number from 0 up, not {self.temperature!r}")
 
     def draw(self, log_probs: np.ndarray, rng: random.Random, banned: Collection[int] = ()) -> int:
+        """Sample a token from one row of log-probabilities, never one of the `banned`."""
         scores = log_probs.copy()
         scores[list(banned)] = -np.inf
         if self.temperature == 0:

@@ -1,11 +1,11 @@
-"""The token loop.
+"""The scheduler, which batches the model calls of many texts (continuous batching).
 
-A method is written as if it had the model to itself, as a generator called a task:
+A method is written as if it had the model to itself, as a generator that we call a task:
 
     [log_probs] = yield [context]
 
-The loop gathers what all running tasks ask for into one pass of the network, and starts a waiting
-task whenever one finishes.
+The scheduler gathers what all running tasks yield into one forward pass, and starts a waiting task whenever
+one finishes.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -32,12 +32,14 @@ class _Batch[T]:
         self._running: dict[int, tuple[Task[T], list[Context]]] = {}
 
     def pending_contexts(self) -> list[Context]:
+        """Start waiting tasks while there is room, and return the contexts that the running ones yielded."""
         while admitted := list(islice(self._waiting, self._size - len(self._running))):
             for number, task in admitted:
                 self._resume(number, task, None)
         return [context for _, contexts in self._running.values() for context in contexts]
 
     def send_log_probs(self, log_probs: np.ndarray) -> None:
+        """Give each running task its rows, and run it up to its next yield."""
         for number, (task, contexts) in list(self._running.items()):
             self._resume(number, task, log_probs[: len(contexts)])
             log_probs = log_probs[len(contexts) :]
@@ -51,7 +53,13 @@ class _Batch[T]:
 
 
 def together[T](tasks: Sequence[Task[T]]) -> Task[list[T]]:
-    """Several tasks as one: this is how a method runs its forks side by side."""
+    """Run several tasks side by side in shared forward passes, and return their results in order.
+
+    A method calls it as `results = yield from together(tasks)`.
+
+    Args:
+        tasks: Generators that each yield lists of contexts, as a method does.
+    """
     batch = _Batch(tasks, len(tasks))
     while contexts := batch.pending_contexts():
         batch.send_log_probs((yield contexts))
@@ -59,7 +67,7 @@ def together[T](tasks: Sequence[Task[T]]) -> Task[list[T]]:
 
 
 def steps[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int) -> Iterator[list[T]]:
-    """Run the tasks. After each pass, yield the results that are now due, in the tasks' order."""
+    """Run the tasks. After each forward pass, yield the results that have become ready, in order."""
     batch, due = _Batch(tasks, batch_size), 0
     while (contexts := batch.pending_contexts()) or batch.results:
         if contexts:
@@ -72,11 +80,12 @@ def steps[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int) -> I
 
 
 def run[T](predict: Predictor, tasks: Iterable[Task[T]], batch_size: int = 8) -> list[T]:
+    """Run the tasks to their end, and return their results in order."""
     return [result for ready in steps(predict, tasks, batch_size) for result in ready]
 
 
 def steps_in_threads[T](work: Iterable[tuple[Predictor, Task[T]]], threads: int) -> Iterator[list[T]]:
-    """As `steps`, for tasks that each wait on a predictor of their own, and so should not move in step."""
+    """As `steps`, but each task has a thread and a predictor of its own, so that none waits for another."""
     is_abandoned = Event()
 
     def finish(predict: Predictor, task: Task[T]) -> list[T]:

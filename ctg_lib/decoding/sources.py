@@ -1,4 +1,4 @@
-"""Where a model runs: in this process, or at a server."""
+"""Choosing where a model runs: in this process, or at a server."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 class LocalSource:
-    continuation_error = ""  # to continuing a half-written answer
+    """A model that runs in this process. It is loaded when the first request needs it."""
+
+    continuation_error = ""  # a local model can always continue a half-written answer
 
     def __init__(self, model: str, device: str, dtype: str) -> None:
         chosen_device = choose_device(device)
@@ -22,7 +24,7 @@ class LocalSource:
         self._model: LocalModel | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """A worker loads the weights itself."""
+        """Pickle without the weights, since a Ray worker loads them itself."""
         return vars(self) | {"_model": None}
 
     def model_for(self, seed: int) -> Backend:
@@ -30,7 +32,7 @@ class LocalSource:
         return self._model
 
     def steps[T](self, work: Iterable[tuple[Predictor, Task[T]]], batch_size: int) -> Iterator[list[T]]:
-        """One model serves all the tasks, in shared passes."""
+        """Run the tasks in shared forward passes of the one model."""
         predictors, tasks = zip(*work, strict=True)
         return steps(predictors[0], tasks, batch_size)
 
@@ -39,7 +41,7 @@ type Source = LocalSource | Server
 
 
 def find_source(model: str, device: str = "auto", dtype: str = "auto", server: str = "") -> Source:
-    """Nothing is loaded or asked yet."""
+    """Check the settings and return the source that they name. Nothing is loaded or requested yet."""
     if not server:
         return LocalSource(model, device, dtype)
     if (device, dtype) != ("auto", "auto"):

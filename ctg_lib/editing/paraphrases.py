@@ -1,4 +1,4 @@
-"""The wordings of one passage, at as many lengths as the model can find."""
+"""Paraphrasing one passage at as many lengths as the model can find."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,21 +24,21 @@ _LONGEST_FORK = 80  # words
 _SCORED_CHARACTERS = 500  # of a long passage, since every token scored holds a row of logits
 _LANDINGS = 3
 _LEAD = 2.0  # the first passage says what the rest is about, so it weighs more
-_UNEVENNESS = 0.15  # the price of straying from a passage's share of the words
+_UNEVENNESS = 0.15  # the penalty for missing a passage's share of the words
 _SUMMARY, _LAST_RESORT = 0.5, -1000.0  # a heading or table stays, unless the text loses half its words
-_AWKWARDNESS = 0.5  # the price of a nat
+_AWKWARDNESS = 0.5  # the penalty for each nat of disfluency
 
-type BestByLength = Mapping[int, tuple[float, str]]  # the best of each length, with its worth
+type BestByLength = Mapping[int, tuple[float, str]]  # the best of each length, with its score
 
 
 class Paraphrases:
-    """Besides being reworded, a passage may stay as it is, shrink to one of its sentences, or go."""
+    """The scored options for one passage: its paraphrases, itself, one of its sentences, or nothing."""
 
     def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool) -> None:
         self.passage, self._words = passage, max(count(passage.text, job.counter), 1)
         self.share = max(round(ratio * self._words), 1)
         self.best_by_length: dict[int, tuple[float, str]] = {}
-        self.scores: dict[str, float] = {}  # every wording, with its worth
+        self.scores: dict[str, float] = {}  # every option, with its score
         self._job = replace(job, target=Target.parse(self.share), style={}, chars=None)
         self._templates, self._is_growing = templates_for(passage.text), ratio > 1
         self.few_shot_prompt, self.reward = (
@@ -53,6 +53,7 @@ class Paraphrases:
             self.scores[""] = _LAST_RESORT
 
     def sample(self) -> Task[None]:
+        """Sample more paraphrases, and add those that invent no fact."""
         instruction, examples = self.few_shot_prompt
 
         def request(text: str, words: int) -> str:
@@ -64,7 +65,7 @@ class Paraphrases:
         forks = yield from together([self._fork(sentence_sampler, start) for _ in range(_FORKS)])
         shown = " ".join(new for _, new in examples)
         texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
-        # Read without its source, a wording that drops an article or garbles a clause is surprising.
+        # Read without its source, a paraphrase that drops an article or garbles a clause is surprising.
         blank = self._job.begin(self._templates.anything)
         opening = source[:_SCORED_CHARACTERS]
         nats = -(yield from sentence_sampler.force(blank, opening)).log_prob * len(source) / len(opening)
@@ -74,7 +75,7 @@ class Paraphrases:
             self._add_option(text, max(-(yield from sentence_sampler.force(blank, text)).log_prob - usual, 0))
 
     def land(self, landing: Landing, words: int) -> Task[None]:
-        """Find a wording of exactly that many words."""
+        """Use landing to add a paraphrase of exactly that many words."""
         prompt = f"{self.passage.text}\n\n{self._templates.retell[words > self._words]}"
         target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
         for _ in range(_LANDINGS):
@@ -84,7 +85,7 @@ class Paraphrases:
         return None
 
     def _fork(self, sentence_sampler: SentenceSampler, draft: Draft) -> Task[list[str]]:
-        """The text so far is a wording at every sentence end."""
+        """Sample one paraphrase, and return its text at every end of a sentence."""
         limit = min(max(2 * self.share, self._words + 5), _LONGEST_FORK)
         texts = []
         while (candidate := (yield from sentence_sampler.sentence(draft, limit))) and is_complete(
@@ -97,6 +98,7 @@ class Paraphrases:
         return texts
 
     def _add_option(self, text: str, excess_nats: float = 0.0) -> None:
+        """Score an option by what it keeps, less penalties for an uneven length and for disfluency."""
         words = count(self.passage.mark + text, self._job.counter) if text else 0
         flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
         score = self._weight * retention.retention_score(self.passage.text, text) - flaws

@@ -1,8 +1,8 @@
-"""Landing a rewrite, which is ours.
+"""Bringing a given text to a length in words.
 
 A small model that rewrites a whole text stops wherever the words run out, and loses the rest. So each
-passage is rewritten several ways, and a knapsack picks the wordings that keep the most and add up to
-the target. If none do, one passage is landed on the difference.
+passage is paraphrased several ways, and a knapsack picks the paraphrases that keep the most and add up to
+the target. If none do, landing writes one passage to the length that is missing.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,13 +17,13 @@ from ctg_lib.landing.search import Landing
 
 _PASSAGE_WORDS = 12  # at least, once rewritten
 _PASSAGES_AT_ONCE, _ROUNDS = 4, 3
-_NEAR, _TOLERATED_LOSS = 3, 5.0  # words, and about two telling words' worth
+_NEAR, _TOLERATED_LOSS = 3, 5.0  # words, and about the score of two rare words
 
-type Choice = tuple[float, tuple[str, ...]]  # a worth, and a wording for each passage
+type Choice = tuple[float, tuple[str, ...]]  # a score, and a paraphrase for each passage
 
 
 def best_by_total(passages: Iterable[BestByLength]) -> dict[int, Choice]:
-    """The knapsack: for each total that can be reached, the choice that is worth most."""
+    """Solve the knapsack: for each total of words that can be reached, the choice that scores best."""
     totals: dict[int, Choice] = {0: (0.0, ())}
     for best_by_length in passages:
         earlier, totals = totals, {}
@@ -35,7 +35,7 @@ def best_by_total(passages: Iterable[BestByLength]) -> dict[int, Choice]:
 
 
 def _choose(job: Job, parts: Sequence[Paraphrases]) -> tuple[tuple[str, ...], bool]:
-    """The best choice that comes closest, and whether it is on target and about as good as a near miss."""
+    """The best of the closest choices, and whether it is on target and about as good as a near miss."""
     totals = best_by_total(part.best_by_length for part in parts)
     total = min(totals, key=lambda total: (total == 0, job.target.miss(total), -totals[total][0]))
     value, texts = totals[total]
@@ -44,6 +44,7 @@ def _choose(job: Job, parts: Sequence[Paraphrases]) -> tuple[tuple[str, ...], bo
 
 
 def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
+    """Bring `source` to the job's target length."""
     if not source.words:  # the model drafted nothing, so there is nothing to keep
         return (yield from landing(job))
     ratio = job.target.aim / source.words
@@ -67,6 +68,7 @@ def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
 def _land_the_difference(
     job: Job, landing: Landing, parts: list[Paraphrases], last: Paraphrases
 ) -> Task[None]:
+    """Add a paraphrase of the passage `last` that has just the words that the others leave for it."""
     others = best_by_total(part.best_by_length for part in parts if part is not last)
     room = job.target.aim - last.share
     total = min(others, key=lambda total: (max(abs(room - total), _NEAR), -others[total][0]))

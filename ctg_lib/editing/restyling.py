@@ -1,7 +1,7 @@
 """Bringing a given text to a style, or to a length in characters.
 
-As in an ordinary rewrite, each passage is reworded several ways. But now their drifts must cancel too,
-which is past a knapsack, so a beam search picks one wording for each.
+As in resizing, each passage is paraphrased several ways. But the passages' drifts must cancel too, which a
+knapsack cannot handle, so a beam search picks one paraphrase for each.
 """
 
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ _HARDER: FewShotPrompt = (
 
 
 class StyledParaphrases(Paraphrases):
-    """A passage whose wordings lean towards the shape of the whole."""
+    """The options for one passage, sampled with a bias towards the style of the whole."""
 
     def __init__(self, job: Job, passage: Passage, ratio: float, is_lead: bool, shape: Shape) -> None:
         super().__init__(job, passage, ratio, is_lead)
@@ -63,7 +63,7 @@ class StyledParaphrases(Paraphrases):
 
 
 def _few_shot_prompt_for(text: str, shape: Shape) -> FewShotPrompt | None:
-    """None if the text has about the right shape already."""
+    """The prompt that asks for a plainer or a harder text, or None if this one is about right."""
     now = attributes_of(text)
     letters = sum(map(str.isalnum, text)) / max(now["total_words"], 1)
     words = now["words_per_sentence"]
@@ -72,6 +72,7 @@ def _few_shot_prompt_for(text: str, shape: Shape) -> FewShotPrompt | None:
 
 
 def _cost(drifts: np.ndarray, job: Job) -> np.ndarray:
+    """The penalty for these drifts, which grows with the length of the text."""
     return job.target.aim / _WORDS_FOR_A_NAT * np.hypot(drifts, 0.5).sum(axis=-1)
 
 
@@ -80,7 +81,7 @@ def _drift(job: Job, text: str, share: float) -> np.ndarray:
 
 
 def _beam_search(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, str]]:
-    """Whole texts with their worth: those that miss the length least, and then the most promising."""
+    """The best whole texts with their scores. Those that miss the length least come first."""
     sums = np.zeros((1, 3 + len(job.style)))  # for each choice: worth, words, characters and the drifts
     choices = np.zeros((1, 0), dtype=int)
     total, due = sum(part.share for part in parts), 0
@@ -116,7 +117,7 @@ def _beam_search(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, st
 
 
 def _choose(job: Job, parts: Sequence[Paraphrases]) -> Draft:
-    """Drifts add up only roughly, so the finalists are measured whole."""
+    """The best of the beam's texts. Each is measured whole, because drifts add up only roughly."""
     drafts = {job.draft_from_text(text, "landed"): score for score, text in _beam_search(job, parts)}
     return min(
         drafts,
@@ -134,6 +135,7 @@ def _is_good(job: Job, draft: Draft) -> bool:
 
 
 def restyle(job: Job, landing: Landing) -> Task[Draft]:
+    """Rewrite the job's text to its style and lengths."""
     source = job.draft_from_text(job.prompt, "model")
     if _is_good(job, source):
         return source

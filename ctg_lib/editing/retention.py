@@ -1,4 +1,4 @@
-"""How much of a passage a rewrite keeps, judged by its words. Rare words weigh most."""
+"""How much of a passage a paraphrase keeps, judged by its words. Rare words weigh most."""
 
 import math
 
@@ -16,24 +16,28 @@ _INVENTION, _PADDING = 0.15, 4.0
 
 
 def content(text: str) -> dict[str, float]:
-    """The weight of each distinct stem."""
+    """The weight of each distinct word stem in the text."""
     return {word[:_STEM]: max(_COMMONEST - zipf_frequency(word, "en"), 0) for (word,) in ngrams(text, 1)}
 
 
 def kept_share(source: str, rewrite: str) -> float:
+    """The share of the source's content weight that the rewrite still has."""
     theirs, ours = content(source), content(rewrite)
     return sum(weight for stem, weight in theirs.items() if stem in ours) / (sum(theirs.values()) or 1)
 
 
 def invents_fact(source: str, rewrite: str, examples: str = "") -> bool:
-    """Whether the rewrite has a new number, or a telling word that only the prompt's examples had."""
+    """Whether the rewrite has a new number, or a rare word that only the few-shot examples had."""
     has_new_number = bool({*_NUMBER.findall(rewrite)} - {*_NUMBER.findall(source)})
     new, borrowed = content(rewrite).keys() - content(source).keys(), content(examples)
     return has_new_number or any(borrowed.get(stem, 0) > _TELLING for stem in new)
 
 
 def retention_score(source: str, rewrite: str) -> float:
-    """The root makes half of each of two passages worth more than all of one."""
+    """Score a rewrite by the content that it keeps, less what it invents and any filler.
+
+    The square root makes half of each of two passages score more than the whole of one.
+    """
     theirs = content(source)
     invented = sum(weight for stem, weight in content(rewrite).items() if stem not in theirs)
     flaws = max(filler_penalty(rewrite, "", "") - filler_penalty(source, "", ""), 0) if rewrite else 0

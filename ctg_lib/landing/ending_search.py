@@ -19,7 +19,7 @@ _STRAYING = 2.0  # weighs double at the end, where nothing can make up for it
 
 @dataclass
 class EndingSearch:
-    """All the endings tried for one body of text."""
+    """The endings that have been tried for one body of text."""
 
     sentence_sampler: SentenceSampler
     body: Draft
@@ -31,7 +31,7 @@ class EndingSearch:
     _cued: list[Draft] | None = None
 
     def search(self, forks: int) -> Task[None]:
-        """One round: half of the forks start afresh, and half repair the best near misses."""
+        """Run one round, in which half of the forks start afresh and half repair the best near misses."""
         if self._cued is None:
             self._cued = yield from self._likeliest_cues()
         openings = self._cued if self.asked and self._cued else [self.body, *self._cued]
@@ -44,6 +44,7 @@ class EndingSearch:
                 self.endings[ending.draft.text] = ending
 
     def score(self, ending: Candidate) -> float:
+        """The ending's content score, less its penalty for any style."""
         penalty = self.sentence_sampler.reward.penalty(ending.draft, is_last=True)
         return content.ending_score(ending, self.body, self.sentence_sampler.job.prompt) - _STRAYING * penalty
 
@@ -51,7 +52,7 @@ class EndingSearch:
         return self.sentence_sampler.job.miss(ending.draft.finish(None))
 
     def good_endings(self, lenience: float) -> list[Candidate]:
-        """Those on target that the model wants to stop after. `lenience`, from 1 up, lowers the bar."""
+        """The endings on target that the model wants to stop after. A `lenience` over 1 lowers the bar."""
         tolerated = _TOLERATED_FLAWS + math.log(lenience) / 3
         return [
             ending
@@ -67,10 +68,11 @@ class EndingSearch:
         return sum(ending.stop_probability >= _WANTED_STOP for ending in self.endings.values()) < 3
 
     def _repair_score(self, ending: Candidate) -> float:
+        """How good a starting point this ending is for a repair."""
         return self.score(ending) - 0.15 * self.miss(ending)
 
     def _likeliest_cues(self) -> Task[list[Draft]]:
-        """Openings such as "In the end,". A model in mid-flow reaches a full stop, but not a conclusion."""
+        """The body followed by the likeliest cues, such as "In the end,", that lead to a conclusion."""
         prompt = self.sentence_sampler.job.prompt
         if not content.needs_conclusion(self.body, prompt) or content.concludes(self.body.text[-200:]):
             return []
@@ -81,6 +83,7 @@ class EndingSearch:
         return sorted(plausible, key=lambda draft: -draft.log_prob)[:2]
 
     def _rewind(self, draft: Draft) -> Draft:
+        """The draft without its last few words, from which a near miss can be sampled again."""
         high = self.sentence_sampler.reward.target_after(draft).high
         keep = min(draft.words, high or math.inf) - self.sentence_sampler.job.rng.randint(*_REWIND)
         while draft.words > keep and draft.previous and draft not in (self.body, *(self._cued or ())):
@@ -88,6 +91,7 @@ class EndingSearch:
         return draft
 
     def _fork(self, start: Draft) -> Task[Candidate | None]:
+        """Sample sentences from `start` until one ends near the target."""
         target = self.sentence_sampler.reward.target_after(start)
         limit = (target.high or math.inf) + _OVERSHOOT
         earlier = None

@@ -1,4 +1,4 @@
-"""What kind of text a prompt asks for."""
+"""Guessing from its keywords what kind of text a prompt asks for."""
 
 import regex
 
@@ -12,7 +12,7 @@ _ASKS_FOR_LAYOUT = regex.compile(
 
 
 def _instruction(prompt: str) -> str:
-    """A one-line prompt's first sentence, or a longer one's first and last lines if they are short."""
+    """The part of a prompt that is likely its instruction, and not pasted material."""
     first, *rest = prompt.strip().split("\n")
     lines = (
         [line for line in (first, rest[-1]) if len(line) < 200] if rest else regex.split(r"[.:] ", first)[:1]

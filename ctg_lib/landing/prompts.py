@@ -1,4 +1,4 @@
-"""What landing says to the model on the way to an ending. One English phrase would turn a Chinese text."""
+"""Landing's prompt templates, in English and Chinese."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from ctg_lib.text.language import is_chinese
 
 @dataclass(frozen=True)
 class LandingTemplates:
-    """Each pair is indexed by a flag, as its comment says."""
+    """The templates of one language. Each pair is indexed by the yes or no that its comment asks for."""
 
     cues: tuple[tuple[str, ...], tuple[str, ...]]  # how a last sentence opens; is it a story's?
     questions: tuple[str, str]  # that ask for it; is it a story's?

@@ -1,8 +1,8 @@
-"""Landing, which is ours: end on the target, on a sentence that the model wanted to end on.
+"""Landing, which is ours: a search for a text that ends on the target where the model wants to stop.
 
-The body grows a sentence at a time, each chosen from a few forks. Once about one sentence is left,
-many forks search for an ending. A model in mid-flow is asked for one in a new turn. If none is good,
-the body gives back its last sentence and tries again.
+The body grows a sentence at a time, and each sentence is the best of a few forks. When about one sentence is
+left, many forks search for an ending. If the model wants to go on, it is asked for a conclusion in a new
+turn. If no ending is good, the body's last sentence is sampled again.
 """
 
 import math
@@ -32,9 +32,13 @@ _MIN_P = 0.05
 
 @dataclass(frozen=True)
 class Landing(Method):
-    """Each round samples `forks` endings. After `rounds`, the closest complete text is returned.
+    """Search for a text that has the target length and ends where the model wants to stop.
 
-    Pass `markers` to show the model its running count as well.
+    Args:
+        forks: How many endings are sampled side by side in each round.
+        rounds: The most rounds to spend. After them, the closest complete text is returned.
+        temperature: The sampling temperature of the endings. The body is sampled at a lower one.
+        markers: A `Markers` that shows the model its running count as well, or None.
     """
 
     forks: int = 16
@@ -67,6 +71,7 @@ class Landing(Method):
         return self.follow(StyleReward(job))
 
     def follow(self, reward: LengthReward) -> Task[Draft]:
+        """Write the text of the reward's job, and rank the candidates by that reward."""
         sampler = Sampler(self.temperature, _MIN_P)
         sentence_sampler = SentenceSampler(
             reward.job, sampler, self.markers.insert_if_due if self.markers else None, reward
@@ -87,7 +92,7 @@ class Landing(Method):
         return Section((message,), job.begin(message, marker_filter))
 
     def _open_last_section(self, sentence_sampler: SentenceSampler, sampler: Sampler) -> Task[Section]:
-        """Write all the sections but one. Each ends near its share, and the next takes up the difference."""
+        """Write all sections but the last, and return that one, which makes up the remaining words."""
         job, reward = sentence_sampler.job, sentence_sampler.reward
         total = sections.section_count(reward.target_after())
         if total == 1:
@@ -104,6 +109,7 @@ class Landing(Method):
         return section
 
     def _land(self, sentence_sampler: SentenceSampler, section: Section) -> Task[Candidate | None]:
+        """Write the section's body and search for its ending. Return the best candidate, if there is any."""
         body = yield from _grow(sentence_sampler, section.start)
         if body and _is_finished(sentence_sampler.reward, body[-1]):
             return body[-1]
@@ -132,7 +138,7 @@ class Landing(Method):
     def _search(
         self, sentence_sampler: SentenceSampler, section: Section, drafts: list[Draft]
     ) -> Task[list[EndingSearch]]:
-        """Spend rounds until an ending is good enough. `drafts` is the body, a sentence longer each time."""
+        """Search until an ending is good enough. `drafts` is the body, one sentence longer each time."""
         job, end, settled = sentence_sampler.job, drafts[-1], drafts[-2:][0]
 
         def search_after(end: Draft, ask: bool) -> EndingSearch:
@@ -161,13 +167,13 @@ class Landing(Method):
 
 
 def _trails_off(candidate: Candidate) -> bool:
-    """The model stopped without ending a sentence. A name or a title needs no full stop."""
+    """Whether the model stopped in mid-sentence. A name or a title needs no full stop."""
     text = candidate.draft.text.rstrip()
     return not is_complete(text) and (candidate.draft.words > _LONGEST_TITLE or text.endswith((":", ",")))
 
 
 def _is_finished(reward: LengthReward, candidate: Candidate) -> bool:
-    """Within a range, a model that wants to stop may."""
+    """Whether the candidate meets its targets and the model wants to stop after it."""
     may_stop = candidate.stop_probability >= 0.5 and not reward.job.miss(candidate.draft)
     return may_stop and reward.penalty(candidate.draft, is_last=True) <= 1
 
@@ -175,7 +181,10 @@ def _is_finished(reward: LengthReward, candidate: Candidate) -> bool:
 def _grow(
     sentence_sampler: SentenceSampler, start: Draft, until: int = 0, settle: bool = True
 ) -> Task[list[Candidate]]:
-    """Add sentences `until` so many words, or only an ending's room is left. All but the last are settled."""
+    """Add sentences up to `until` words or, by default, until only the ending's room is left.
+
+    With `settle`, all but the last sentence are streamed to the user.
+    """
     reward, draft, sentence_sampler = sentence_sampler.reward, start, sentence_sampler.cooled(_BODY_COOLING)
     body: list[Candidate] = []
     while not (body and _is_finished(reward, body[-1])):
@@ -196,7 +205,7 @@ def _grow(
 def _best_sentence(
     sentence_sampler: SentenceSampler, start: Draft, word_limit: int
 ) -> Task[Candidate | None]:
-    """The best of a few forks, and of more when the model has only padding to offer."""
+    """The best next sentence of a few forks. More are sampled while none scores well."""
     scores: list[tuple[float, Candidate]] = []
     reward = sentence_sampler.reward
     for forks in reward.body_forks:

@@ -1,4 +1,4 @@
-"""What landing asks the model for: one answer or, for a long target, an outline and then its sections."""
+"""Dividing a long text into sections, each of which is one answer in a chat that follows an outline."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Section:
         return Section(turns, end.next_turn(job.chat_context(turns, reusing=end.context), gap))
 
     def ask_for_ending(self, job: Job, end: Draft, prompt_suffix: str = "") -> Draft:
-        """A question gets a conclusion, where "now write the ending" gets more of the middle."""
+        """Ask for the conclusion in a new turn, as a question, which works better than an instruction."""
         templates = landing_templates_for(job.prompt)
         message = (
             templates.questions[wants_story(job.prompt)] + templates.brevity[job.target.aim - end.words < 26]
@@ -43,12 +43,12 @@ class Section:
 
 
 def section_count(target: Target) -> int:
-    """One answer, whenever one could be long enough."""
+    """How many sections to write. It is one whenever a single answer could be long enough."""
     return 1 if target.low <= LONGEST_ANSWER else round(target.aim / _SECTION_WORDS)
 
 
 def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
-    """A point for each section, in order. It is empty where the model offered too few."""
+    """Ask the model for a topic for each section. A topic is empty if the model gave too few."""
 
     def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
         listed = len(_POINT.findall(draft.text)) > sections
@@ -62,6 +62,7 @@ def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
 
 
 def section_message(job: Job, number: int, points: Sequence[str]) -> str:
+    """The user's turn that asks for the section with this number."""
     templates = landing_templates_for(job.prompt)
     topic = templates.topic.format(point=points[number]) if points[number] else ""
     if number == 0:

@@ -1,4 +1,4 @@
-"""One fork of landing: a sentence sampled from a draft, with the model's wish to stop after it."""
+"""Sampling one sentence from a draft, which is what each of landing's forks does."""
 
 import math
 from dataclasses import dataclass, replace
@@ -45,6 +45,7 @@ class SentenceSampler:
         self._full_stops = [tokens[0] for tokens in spellings if len(tokens) == 1]
 
     def cooled(self, factor: float) -> "SentenceSampler":
+        """A copy whose temperature is multiplied by `factor`."""
         return SentenceSampler(
             self.job,
             replace(self._sampler, temperature=factor * self._sampler.temperature),
@@ -53,7 +54,7 @@ class SentenceSampler:
         )
 
     def sentence(self, start: Draft, word_limit: float = math.inf) -> Task[Candidate | None]:
-        """Sample a word or more, to the next sentence end, or give None once the text passes `word_limit`."""
+        """Sample to the next end of a sentence. Return None if the text passes `word_limit` first."""
         draft = start
         while draft.words <= word_limit and draft.tokens - start.tokens < _SENTENCE_TOKENS and draft.has_room:
             [log_probs] = yield [draft.context]
@@ -73,7 +74,7 @@ class SentenceSampler:
         return None
 
     def force(self, start: Draft, text: str) -> Task[Draft]:
-        """The draft with `text` added as if the model had written it, scored in one pass."""
+        """Add `text` as if the model had written it, and score it in one pass (teacher forcing)."""
         tokens = self.model.encode_continuation(text)
         if start.context.length + len(tokens) >= self.model.context_length:
             return start
@@ -89,11 +90,12 @@ class SentenceSampler:
         return draft
 
     def _step(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
+        """Sample one token. Return None if it is a stop token."""
         token = self.job.draw(self._sampler, self.reward.process_logits(draft, log_probs))
         return None if token in self.model.stop_tokens else draft.add(token, log_probs[token])
 
     def _open(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
-        """A token before a sentence's first word: it may not stop, nor join on to the last sentence."""
+        """Sample a token before a sentence's first word. It may neither stop nor extend the last sentence."""
         banned, biased = list(self.model.stop_tokens), self.reward.process_logits(draft, log_probs)
         for _ in range(_REDRAWS):
             if (token := self.job.draw(self._sampler, biased, banned)) in banned:
@@ -106,6 +108,7 @@ class SentenceSampler:
         return None
 
     def _full_stop(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
+        """The draft with a full stop, if the model finds one likely enough there."""
         likely = [token for token in self._full_stops if log_probs[token] >= math.log(_FULL_STOP_ODDS)]
         ended = (draft.add(token, log_probs[token]) for token in sorted(likely, key=lambda t: -log_probs[t]))
         return next((option for option in ended if is_complete(option.text)), None)

@@ -35,17 +35,21 @@ def uniform_positions(n: int, interval: int) -> list[int]:
 
 
 def make_marker_filter(prompt: str, bare: bool = False) -> MarkerFilter:
-    """Catches markers that the model writes itself. `[3]` is a citation unless our markers are `bare`."""
+    """A filter for markers that the model writes itself. `[3]` stays a citation unless markers are `bare`."""
     shapes = f"{_WORDED}|{_CHINESE}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
     return MarkerFilter(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _PARTIAL_MARKER, prompt)
 
 
 @dataclass(frozen=True)
 class Markers(Method):
-    """Tell the model its running word count, and let it stop when it likes.
+    """Insert the running word count as the model writes, and let it stop by itself (Yuan et al., 2025).
 
-    `schedule` is "decaying" or a fixed interval in words. `form` is "words" for `[k words]`,
-    "number" for `[k]`, or "remaining" for `[N-k]`.
+    Args:
+        schedule: Where markers go. "decaying" puts one after half of the words, three quarters, and so on.
+            A whole number puts one after every so many words.
+        form: How a marker is written: "words" for `[k words]`, "number" for `[k]`, or "remaining" for the
+            number of words still to write.
+        temperature: The sampling temperature. 0 is greedy decoding.
     """
 
     schedule: str | int = "decaying"
@@ -72,9 +76,11 @@ class Markers(Method):
         return PaperMarkerGen(markers=self).rewrite(job)
 
     def write(self, job: Job, start: Draft, is_final: bool = True) -> Task[Draft]:
+        """Sample an answer from `start`, and insert each marker as it falls due."""
         return sample_answer(job, start, Sampler(self.temperature), self.insert_if_due, is_final=is_final)
 
     def explained(self, message: str, prompt: str) -> str:
+        """The message, followed by a sentence that tells the model what the markers mean."""
         return f"{message} {templates_for(prompt).counters[self.form]}"
 
     def insert_if_due(self, job: Job, draft: Draft) -> Draft | None:
@@ -87,14 +93,17 @@ class Markers(Method):
         return marked
 
     def positions(self, n: int) -> list[int]:
+        """The word counts after which a marker goes, for a target of `n` words."""
         return (
             uniform_positions(n, self.schedule) if isinstance(self.schedule, int) else decaying_positions(n)
         )
 
     def label(self, written: int, n: int, chinese: bool = False) -> str:
+        """The marker that follows word number `written`, for a target of `n` words."""
         if self.form == "words":
             return f"[{written}字]" if chinese else f"[{written} word{'s' * (written != 1)}]"
         return f"[{written if self.form == 'number' else max(n - written, 0)}]"
 
     def marker_filter(self, prompt: str) -> MarkerFilter:
+        """The filter that removes the model's imitations of these markers."""
         return make_marker_filter(prompt, bare=self.form != "words")

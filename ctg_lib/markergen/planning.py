@@ -21,7 +21,7 @@ _TOTAL = regex.compile(
 
 
 def make_plan(job: Job, sampler: Sampler) -> Task[str]:
-    """Small models give no numbers unless they are shown how, so example plans come first."""
+    """Ask for a plan, after example plans: small models give no word counts unless they are shown how."""
     templates = templates_for(job.prompt)
 
     def request(prompt: str, target: Target) -> str:
@@ -38,21 +38,23 @@ def make_plan(job: Job, sampler: Sampler) -> Task[str]:
 
 
 def plan_instruction(plan: str, prompt: str) -> str:
-    """On one line, since a small model that is shown a list answers by copying it."""
+    """An instruction to follow the plan. It is one line, since a small model copies any list."""
     points = [_BULLET.sub("", line).strip(" .") for line in plan.splitlines() if line.strip()]
     return templates_for(prompt).follow.format(plan="; ".join(points))
 
 
 def with_plan(prompt: str, plan: str) -> str:
+    """The prompt, followed by an instruction to follow the plan."""
     return f"{prompt}\n\n{plan_instruction(plan, prompt)}"
 
 
 def without_shares(plan: str) -> str:
+    """The plan without the word count of each part."""
     return regex.sub(rf" *[(（]?(?:{_SHARE.pattern})[)）]?", "", plan, flags=regex.IGNORECASE)
 
 
 def planned_words(plan: str) -> float | None:
-    """The sum of the parts, without any line that totals them. A range counts as its middle."""
+    """The sum of the word counts that a plan gives its parts. A range counts as its middle."""
     lines = [line for line in plan.splitlines() if _SHARE.search(line) and not _TOTAL.search(line)]
     parts = [line for line in lines if _BULLET.match(line)] or lines  # a title may state the total too
     shares = [

@@ -1,4 +1,4 @@
-"""What the model is told, in English and Chinese. The paper does not print its prompts, so these are ours."""
+"""The prompt templates, in English and Chinese. The paper does not print its own, so we wrote these."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ type FewShotPrompt = tuple[str, tuple[tuple[str, str], ...]]  # with examples of
 
 @dataclass(frozen=True)
 class PromptTemplates:
-    """In a template, {length} is the target in words, and {aim} the number that a method steers to."""
+    """The templates of one language. In each, {length} is the target as a phrase, and {aim} a number."""
 
     chinese: bool
     answer: str
@@ -32,10 +32,11 @@ class PromptTemplates:
     anything: str  # a prompt that any prose answers
 
     def fill(self, template: str, target: Target, **fields: object) -> str:
+        """Fill in a template for this target."""
         return template.format(length=target.phrase(self.chinese), aim=target.aim, **fields)
 
     def describe_miss(self, template: str, target: Target, words: int) -> str:
-        """Tell the model how a text of so many `words` misses the target."""
+        """Fill in a template that tells the model how a text of so many `words` misses the target."""
         is_long = words > target.aim
         return self.fill(
             template, target, words=words, change=self.changes[is_long], fault=self.faults[is_long]
@@ -168,14 +169,16 @@ CHINESE = PromptTemplates(
 
 
 def templates_for(prompt: str) -> PromptTemplates:
+    """The templates in the prompt's language."""
     return CHINESE if is_chinese(prompt) else ENGLISH
 
 
 def plain_message(prompt: str, target: Target) -> str:
+    """The prompt, followed by one sentence that states the length."""
     words = templates_for(prompt)
     return f"{prompt}\n\n{words.fill(words.answer, target)}"
 
 
 def in_characters(message: str) -> str:
-    """One of our messages about words, said of characters. Chinese has one word for both."""
+    """A message with "words" changed to "characters". Chinese has one word for both."""
     return message.replace(" word", " character")

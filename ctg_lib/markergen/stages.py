@@ -1,4 +1,4 @@
-"""MarkerGen whole (Yuan et al., 2025, section 3.2): plan, draft, then rewrite under markers."""
+"""MarkerGen's three stages (Yuan et al., 2025, section 3.2): plan, draft, and rewrite under markers."""
 
 from dataclasses import dataclass, field
 
@@ -19,10 +19,7 @@ _ANALYSIS_TOKENS = 60
 
 @dataclass(frozen=True)
 class PaperMarkerGen(Method):
-    """With `stages=2`, the answer to the plan is written under markers at once, and never rewritten.
-
-    `attempts` is the paper's T. Given a `landing`, which is ours, the last stage lands instead.
-    """
+    """MarkerGen exactly as published. `ctg_lib.MarkerGen` extends it, and explains its fields."""
 
     stages: int = 3
     markers: Markers = field(default_factory=Markers)
@@ -49,15 +46,19 @@ class PaperMarkerGen(Method):
         return (yield from self._align(job, draft, [message, draft.text], draft.context))
 
     def rewrite(self, job: Job) -> Task[Draft]:
-        """Stage three alone. The job's prompt is the text to bring to length."""
+        """Run stage three alone, on the text that is the job's prompt."""
         return self._align(job, job.draft_from_text(job.prompt, "model"), [], None)
 
     def _answer(self, job: Job, plan: str) -> Task[Draft]:
+        """The second of two stages: answer the plan under markers."""
         message = self.markers.explained(plain_message(with_plan(job.prompt, plan), job.target), job.prompt)
         return self.markers.write(job, job.begin(message, self.markers.marker_filter(job.prompt)))
 
     def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
-        """Stage three. `chat` is how the draft came about, if the model wrote it."""
+        """Stage three: analyse how the draft misses its length, and rewrite it under markers.
+
+        If the model wrote the draft, `chat` holds the turns that led to it and `cached` their context.
+        """
         if job.is_met_by(draft):
             return draft
         templates, sampler = templates_for(job.prompt), Sampler(self.markers.temperature)
@@ -78,7 +79,10 @@ class PaperMarkerGen(Method):
         return draft
 
     def _rewrite_instruction(self, job: Job, is_own_draft: bool) -> str:
-        """The task is put again, and last: told to rewrite "the text", a small model rewrites our order."""
+        """The message that asks for the rewrite.
+
+        It repeats the task, or a small model would take "the text" to mean this message.
+        """
         templates = templates_for(job.prompt)
         if not is_own_draft:
             return self.markers.explained(templates.fill(templates.rewrite, job.target), job.prompt)

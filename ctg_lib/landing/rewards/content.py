@@ -1,4 +1,4 @@
-"""How landing chooses among forks. Scores are in nats; the weights were set on validation prompts."""
+"""The content scores by which landing ranks sentences, in nats."""
 
 import math
 
@@ -30,20 +30,22 @@ _LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\
 
 
 def needs_conclusion(body: Draft, prompt: str) -> bool:
-    """Any story that has begun does. An answer of a sentence or so has nothing to sum up."""
+    """Whether the body needs a concluding sentence. A story does, and a very short answer does not."""
     return body.words >= (1 if wants_story(prompt) else 25)
 
 
 def ending_cues(prompt: str) -> tuple[str, ...]:
+    """Phrases such as "In the end," that open a concluding sentence for this prompt."""
     return landing_templates_for(prompt).cues[wants_story(prompt)]
 
 
 def concludes(text: str) -> bool:
+    """Whether a sentence of the text opens as a conclusion does."""
     return bool(_CONCLUDES.search(text.strip()))
 
 
 def filler_penalty(new: str, before: str, prompt: str) -> float:
-    """What `new` loses for repeating, talking to the user, breaking into a list or leaving Chinese."""
+    """The penalty on `new` for repeating, talking to the user, breaking into a list or leaving Chinese."""
     word = 2 if is_chinese(new) else 1  # a Chinese word has about two characters, and each is counted
     long_words = [gram for gram in ngrams(new, word) if word > 1 or len(gram[0]) > 4]
     fresh = set(long_words) - set(ngrams(before, word))
@@ -64,19 +66,20 @@ def fluency(draft: Draft, start: Draft) -> float:
 
 
 def body_score(candidate: Candidate, start: Draft, prompt: str) -> float:
-    """A good middle sentence is likely and new, and leaves the model with more to say."""
+    """Score a middle sentence. A good one is likely and new, and leaves the model with more to say."""
     new = candidate.draft.text[len(start.text) :]
     winds_up = concludes(new) + candidate.stop_probability + 2 * (not is_complete(candidate.draft.text))
     return 1.3 * fluency(candidate.draft, start) - filler_penalty(new, start.text, prompt) - winds_up
 
 
 def ending_penalty(candidate: Candidate, start: Draft, prompt: str) -> float:
+    """The penalty on an ending that is filler, or is not a complete sentence."""
     new = candidate.draft.text[len(start.text) :]
     return filler_penalty(new, start.text, prompt) + 4 * (not is_complete(candidate.draft.text))
 
 
 def ending_score(candidate: Candidate, start: Draft, prompt: str) -> float:
-    """A good ending is one that the model wants to stop after, and is likely and new."""
+    """Score an ending. A good one is likely and new, and the model wants to stop after it."""
     stop_log_prob = math.log(max(candidate.stop_probability, 1e-6))
     formula = 0.5 * concludes(
         candidate.draft.text[len(start.text) :]

@@ -1,4 +1,4 @@
-"""What landing steers by. This course knows only of length, and a subclass adds style."""
+"""The length reward, which is also the base class of rewards that ask for more than a length."""
 
 import math
 
@@ -15,15 +15,21 @@ LONGEST_ANSWER = 350  # words
 
 
 class LengthReward:
+    """What landing steers by, when only a length is asked for.
+
+    A new reward subclasses this. It overrides `penalty` to rank candidates, `process_logits` to bias the
+    sampling, and `prompt_suffix` to tell the model. `Landing.follow` runs the search with it.
+    """
+
     body_forks: tuple[int, ...] = (4, 8, 12)  # for one sentence, in turn, until one is good
-    prompt_suffix = ""  # follows every order to the model
+    prompt_suffix = ""  # is added to every instruction to the model
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self._word_size = characters_in_a_word(job.prompt)
 
     def instruction(self) -> str:
-        """Small models follow sentences and paragraphs far better than they follow a number of words."""
+        """The length as an instruction, in sentences or paragraphs, which small models follow best."""
         templates, target = templates_for(self.job.prompt), self.job.target
         words = target.aim
         if templates.chinese or words < 6 or (words > LONGEST_ANSWER and target.low == 1):
@@ -38,7 +44,7 @@ class LengthReward:
         return f"Answer in detail, in {paragraphs} paragraphs of plain prose, about {words} words in all."
 
     def target_after(self, draft: Draft | None = None) -> Target:
-        """The target in words. One in characters is estimated anew from what the draft has used of it."""
+        """The target in words. A target in characters is converted anew, from what the draft has used."""
         words, chars = self.job.target, self.job.chars
         if chars is None:
             return words
@@ -58,9 +64,9 @@ class LengthReward:
         return 15, 33
 
     def penalty(self, draft: Draft, is_last: bool = False) -> float:
-        """What a draft loses, in nats, for all that is asked of it besides its length."""
+        """What a draft loses, in nats, for missing whatever is asked of it besides its length."""
         return 0.0
 
     def process_logits(self, draft: Draft, log_probs: np.ndarray) -> np.ndarray:
-        """The scores from which the next token is drawn."""
+        """The scores from which the next token is sampled, as from a logits processor."""
         return log_probs

@@ -1,4 +1,4 @@
-"""Landing on a style: say it in plain words, lean towards it, and keep the sentences that stay on course."""
+"""The style reward: it states the style in the prompt, biases the logits, and penalises drift."""
 
 import numpy as np
 
@@ -17,6 +17,8 @@ _ONE_PARAGRAPH = 110
 
 
 class StyleReward(LengthReward):
+    """Steers landing towards the job's attribute targets."""
+
     body_forks = (8, 16)
 
     def __init__(self, job: Job, shape: Shape | None = None) -> None:
@@ -41,12 +43,13 @@ class StyleReward(LengthReward):
         return max(round(0.6 * last), _SHORTEST_ENDING), round(1.5 * last) if sentences > 1 else words
 
     def penalty(self, draft: Draft, is_last: bool = False) -> float:
-        """A drift is cheapest in the middle. Early it shows a habit, and late it cannot be mended."""
+        """The penalty for drift. It is mildest in mid-text, since late drift cannot be made up for."""
         share = 1.0 if is_last else min(draft.words / self.target_after(draft).aim, 1)
         slack = 1.0 if is_last else max(4 * share * (1 - share), 0.5)
         return float(drift_penalty(drift(self.job.style, draft.text.rstrip(), share) / slack**0.5))
 
     def process_logits(self, draft: Draft, log_probs: np.ndarray) -> np.ndarray:
+        """Favour words of the wanted length, and a full stop where a sentence has the wanted length."""
         letter_cost = stop_bonus = 0.0
         if self._shape.letters:
             letters = sum(map(str.isalnum, draft.text))

@@ -1,4 +1,4 @@
-"""Leaning each draw towards a shape, so that more forks are worth measuring.
+"""Logit biases towards a style's word length and sentence length, so that more forks come close to it.
 
 Only tokens that the model finds plausible are reordered, and a fork is still scored by its true likelihood.
 """
@@ -16,16 +16,19 @@ _BY_WORD, _STRONGEST = 1.2, 3.0  # nats on a full stop
 
 
 def letter_penalty(wanted: float, letters: int, words: int) -> float:
-    """The price of a letter. It rises with the surplus so far, so the mean is drawn to the `wanted` one."""
+    """The logit penalty for each extra letter. It rises while words are longer than `wanted` on average."""
     penalty = _BY_GOAL * (_USUAL_LETTERS - wanted) + _BY_SURPLUS * (letters - wanted * words)
     return float(np.clip(penalty, -_STEEPEST, _STEEPEST))
 
 
 def full_stop_bias(words_to_go: float) -> float:
+    """The logit bias of a full stop, which turns positive as the sentence nears its wanted length."""
     return float(np.clip(_BY_WORD * (1.5 - words_to_go), -_STRONGEST, _STRONGEST))
 
 
 class StyleLogitsProcessor:
+    """Applies both biases to the plausible tokens, and pushes all other tokens below them."""
+
     def __init__(self, model: Backend) -> None:
         self._model, self._token_features = model, cache(self._features_of)
 

@@ -1,4 +1,4 @@
-"""How far a part of a text is from its style, by the real extractor."""
+"""Drift: how far the start of a text is from its style, as the attribute extractor measures it."""
 
 import numpy as np
 
@@ -23,5 +23,5 @@ def drift(style: Style, text: str, share: float) -> np.ndarray:
 
 
 def drift_penalty(drifts: np.ndarray) -> np.ndarray:
-    """In nats. It grows slowly far out, so that a target out of reach cannot outweigh sense."""
+    """The penalty in nats. It grows slowly, so that a target out of reach cannot outweigh fluency."""
     return _PRICE * np.log1p(drifts**2).sum(axis=-1)

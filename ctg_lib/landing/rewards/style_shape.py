@@ -1,4 +1,4 @@
-"""The two things about a style that show in every token: the length of its sentences, and of its words."""
+"""The two parts of a style that single tokens can steer: the length of sentences and of words."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ _LETTERS_IN_A_SYLLABLE = 3.0
 
 @dataclass(frozen=True)
 class Shape:
-    """None is left to the model."""
+    """The wanted length of a sentence and of a word. None leaves one to the model."""
 
     words: float | None  # in a sentence
     letters: float | None  # in a word
@@ -23,7 +23,7 @@ def letters_for(grade: float, words_per_sentence: float) -> float:
 
 
 def shape_of(style: Style, total: int) -> Shape:
-    """Of a text of `total` words. A grade alone is shared out as prose usually shares it."""
+    """The shape of a text of `total` words in this style. A grade alone is split as in usual prose."""
     characters = style["characters"] / total if "characters" in style else style.get("characters_per_word")
     letters = characters - _PUNCTUATION if characters else None
     words = total / style["sentences"] if "sentences" in style else style.get("words_per_sentence")
