@@ -40,7 +40,7 @@ dependencies:
   - ruff >=0.13,<1
   - mypy >=1.15,<3
   - pip:
-      - import-linter >=2.3,<3
+      - import-linter >=2.18,<3
       - lftk ==1.0.9
       - otter-grader >=7,<8
       - playwright >=1.50,<2

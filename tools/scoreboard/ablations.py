@@ -7,7 +7,7 @@ import numpy as np
 
 from ctg_lib.evaluation.statistics import Estimate
 from ctg_study.shared.recorded import RECORDED
-from ctg_study.style.ablations import load_ablation
+from ctg_study.style.benchmarks.ablations import load_ablation
 from ctg_study.style.results import SystemResults
 from tools.scoreboard.claims import Claim, Evidence
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ctg_lib.evaluation.statistics import Estimate, mean
-from ctg_study.length.diagnosis.findings import verdict_of
+from ctg_study.shared.verdicts import verdict_of
 
 NOT_RUN = "not run"
 

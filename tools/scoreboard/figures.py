@@ -3,15 +3,16 @@
 from matplotlib.figure import Figure
 
 from ctg_study.length.comparison import load_comparison
-from ctg_study.length.with_style import tables as steering_study
-from ctg_study.shared import plots
+from ctg_study.length.plots import asked_against_written
+from ctg_study.length.with_style.measures import with_grades
+from ctg_study.length.with_style.plots import grade_plot
 from ctg_study.shared.recorded import RECORDED
 
 
 def headline_figures() -> dict[str, Figure]:
     lengths = load_comparison(RECORDED / "landing").query("method in ['plain', 'markers', 'landing']")
-    grades = steering_study.with_grades(load_comparison(RECORDED / "steering"))
+    grades = with_grades(load_comparison(RECORDED / "steering"))
     return {
-        "headline.png": plots.asked_against_written(lengths),
-        "headline_style.png": steering_study.grade_plot(grades),
+        "headline.png": asked_against_written(lengths),
+        "headline_style.png": grade_plot(grades),
     }

@@ -7,11 +7,11 @@ import numpy as np
 from ctg_lib.evaluation.statistics import Estimate, bootstrap
 from ctg_lib.io.records import read_record
 from ctg_study.shared.recorded import RECORDED
-from ctg_study.style import interactions
-from ctg_study.style.attribute_checks import CORRELATED_TEXTS, load_checks
+from ctg_study.style.attributes.checks import CORRELATED_TEXTS, load_checks
 from ctg_study.style.experiments import COUNTS
+from ctg_study.style.interactions.effects import CLAIMS, interactions, squared_errors
 from ctg_study.style.results import SystemResults
-from tools.scoreboard import ablations, rivals
+from tools.scoreboard import ablations, baselines
 from tools.scoreboard.claims import Claim, Evidence, running_count
 from tools.speed.table import ROWS, ratio
 
@@ -66,9 +66,9 @@ def attributes() -> Iterator[Claim]:
         [Evidence("mean", usual, CORRELATED_TEXTS, ".2f", below=0.5)],
         f"But {(pairs > 0.9).sum()} of the {len(pairs)} pairs are above 0.9.",
     )
-    errors = interactions.squared_errors(SystemResults(RECORDED / "interactions", "published-1"))
-    effects, named = interactions.interactions(errors), []
-    for by, verb, others in interactions.CLAIMS:
+    errors = squared_errors(SystemResults(RECORDED / "interactions", "published-1"))
+    effects, named = interactions(errors), []
+    for by, verb, others in CLAIMS:
         for of in others:
             row = effects.loc[of, by]
             change = Evidence(of, Estimate(row.change, row.low, row.high), int(row.n))
@@ -79,4 +79,4 @@ def attributes() -> Iterator[Claim]:
 
 
 def claims() -> list[Claim]:
-    return [*control(), *rivals.claims(), *ablations.claims(), *attributes()]
+    return [*control(), *baselines.claims(), *ablations.claims(), *attributes()]

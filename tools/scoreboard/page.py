@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ctg_study.length.diagnosis.findings import FAILS, HOLDS, UNTOLD
+from ctg_study.shared.verdicts import FAILS, HOLDS, UNTOLD
 from tools.scoreboard import linggen, markergen
 from tools.scoreboard.claims import NOT_RUN, Claim
 

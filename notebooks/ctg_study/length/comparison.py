@@ -13,13 +13,9 @@ from ctg_lib.runs import Run, run_all
 from ctg_lib.text.targets import Target
 from ctg_lib.writer import Writer
 from ctg_study.shared.quality import stop_probabilities, surprisals
+from ctg_study.shared.records import record_path
 
 _SCORES = "scores.jsonl"
-
-
-def record_path(folder: Path, method: str) -> Path:
-    """Windows allows no colon in a name, so "package:function" has a plus sign for it."""
-    return folder / f"{method.replace(':', '+')}.jsonl"
 
 
 def compare(

@@ -24,8 +24,8 @@ from ctg_lib.linggen.corpus import LABELS
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.counting import count
 from ctg_lib.text.repetition import new_ngrams
-from ctg_study.length.comparison import record_path
 from ctg_study.shared.quality import surprisals
+from ctg_study.shared.records import record_path
 
 COUNTS = (1, 5, 10, 20, 40)
 REFERENCES, SCORES, TIMES = "references", "scores", "times"

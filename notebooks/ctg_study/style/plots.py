@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from ctg_study.shared.plots import MARKS, legend_above, new_figure
 from ctg_study.style.experiments import COUNTS
@@ -77,55 +77,4 @@ def attribute_correlations(systems: Mapping[str, SystemResults]) -> Figure:
     panel.set(xlabel="Correlation of target and achieved", xlim=(None, 1.02), ylim=(-1, len(order)))
     panel.tick_params(labelsize=8)
     legend_above(figure)
-    return figure
-
-
-def interaction_map(effects: pd.DataFrame) -> Figure:
-    """Of values from -1 to 1, blank where there is none."""
-    figure = new_figure(9.5, 8.5)
-    panel = figure.subplots()
-    colour_bar = {"label": "Change in error, over the row's strongest (below 0 helps)", "shrink": 0.6}
-    look = {
-        "cmap": "vlag",
-        "xticklabels": True,
-        "yticklabels": True,
-        "linewidths": 0.3,
-        "linecolor": "#dddddd",
-    }
-    sns.heatmap(effects, vmin=-1, vmax=1, cbar_kws=colour_bar, ax=panel, **look)
-    panel.set(xlabel="When this is set too", ylabel="The error of")
-    panel.grid(False)
-    panel.tick_params(labelsize=8)
-    return figure
-
-
-def trade_off(systems: Mapping[str, SystemResults], count: int) -> Figure:
-    """Error, perplexity and time side by side, for each that was measured, with the best control on top."""
-    measures = {
-        "MSE": lambda system: system.error(count=count),
-        "Perplexity": lambda system: system.perplexity(count=count),
-        "Milliseconds a word": SystemResults.milliseconds_a_word,
-    }
-    order = sorted(systems, key=lambda name: -systems[name].error(count=count).value)
-    tables = {
-        title: np.transpose([measure(systems[name]) for name in order]) for title, measure in measures.items()
-    }
-    tables = {title: table for title, table in tables.items() if (table[0] > 0).any()}
-    figure = new_figure(2.2 + 2.3 * len(tables), 1 + 0.3 * len(order))
-    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
-    for panel, (title, (value, low, high)) in zip(panels, tables.items(), strict=True):
-        panel.errorbar(
-            value, range(len(order)), xerr=np.abs([value - low, high - value]), fmt="o", markersize=4
-        )
-        panel.set(
-            xlabel=title,
-            xscale="log",
-            yticks=range(len(order)),
-            yticklabels=order,
-            ylim=(-0.6, len(order) - 0.4),
-        )
-        panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        panel.xaxis.set_major_formatter("{x:g}")
-        panel.xaxis.set_minor_locator(NullLocator())
-        panel.tick_params(labelsize=9)
     return figure

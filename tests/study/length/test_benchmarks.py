@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from ctg_lib.evaluation.statistics import mean
-from ctg_study.length import ablations
-from ctg_study.length.benchmarks import tables as benchmark_tables
+from ctg_study.length.benchmarks import tables
 from ctg_study.length.benchmarks.experiments import Bench, load_benchmarks
 from ctg_study.length.judging.judges import NamedJudge
+from ctg_study.length.stages import ablations
 
 
 def exact(job):
@@ -24,14 +24,14 @@ def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folde
     rows = bench.run(methods, prompts, 2, judge=NamedJudge("flat", lambda _: 3.0))
     tokens = rows.pivot(index="id", columns="method", values="tokens")
     assert (tokens.implicit > tokens.markergen).all()
-    table = benchmark_tables.method_table(rows, "markergen")
+    table = tables.method_table(rows, "markergen")
     assert list(table.loc["mine:exact", ["Mean error", "ROUGE-L", "Rating"]]) == [
         "0% [0, 0]",
         "0.83 [0.67, 1.00]",
         "3.0 [3.0, 3.0]",
     ]
     assert not any(":" in path.name for path in bench.folder.rglob("*"))
-    again = benchmark_tables.method_table(load_benchmarks(bench.folder), "markergen")
+    again = tables.method_table(load_benchmarks(bench.folder), "markergen")
     pd.testing.assert_frame_equal(again, table)
 
 
@@ -56,7 +56,7 @@ def test_each_variant_lands_in_its_cell():
 
 def test_rulers_bands():
     rows = pd.DataFrame({"method": "ruler", "aim": 80, "words": [70, 71, 100, 101], "error": 0})
-    matches = benchmark_tables.match_table(rows).loc["Ruler"]
+    matches = tables.match_table(rows).loc["Ruler"]
     assert (matches["Precise match"][:3], matches["Flexible match"][:3]) == ("25%", "75%")
 
 
@@ -71,19 +71,17 @@ def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
         columns=["source", "method", "id", "error", "tokens", "rating", "on_target"],
     ).assign(words=9, aim=9)
     pairs = [("landing", "plain")]
-    errors = benchmark_tables.contrasts(rows, pairs, benchmark_tables.error_against, "+.0%")
-    costs = benchmark_tables.contrasts(rows, pairs, benchmark_tables.cost_against, ".1f")
+    errors = tables.contrasts(rows, pairs, tables.error_against, "+.0%")
+    costs = tables.contrasts(rows, pairs, tables.cost_against, ".1f")
     assert (list(errors.iloc[:, 1]), list(costs.iloc[:, 1])) == (["-50%", "-10%"], ["4.0", "0.5"])
-    assert benchmark_tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
-    violations = benchmark_tables.by_source(rows, benchmark_tables.violations, ".0%")["Plain prompt"]
+    assert tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
+    violations = tables.by_source(rows, tables.violations, ".0%")["Plain prompt"]
     assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
 
 
 def test_a_benchmarks_fixed_targets_go_from_short_to_long():
     aims = {"mine": 5, "open_qa@over-500": 550, "open_qa@100-150": 125, "open_qa@under-100": 80, "hanna": 300}
     rows = pd.DataFrame({"source": list(aims), "aim": list(aims.values())})
-    table = benchmark_tables.by_source(
-        rows.assign(method="plain", id="1", error=0.0), benchmark_tables.error, ""
-    )
+    table = tables.by_source(rows.assign(method="plain", id="1", error=0.0), tables.error, "")
     ranges = ["Open QA, under 100", "Open QA, 100-150", "Open QA, over 500"]
     assert list(table.index) == ["HANNA", *ranges, "mine"]

@@ -8,7 +8,7 @@ from ctg_lib import InputError, Request, count
 from ctg_lib.baselines.self_counting import with_markers
 from ctg_lib.decoding.scheduler import run
 from ctg_lib.evaluation.benchmarks import Example
-from ctg_study.length.diagnosis import tables as diagnosis_tables
+from ctg_study.length.diagnosis import tables
 from ctg_study.length.diagnosis.error_analysis import contributions, load_diagnoses
 from ctg_study.length.diagnosis.experiments import diagnose, rate_planning, short_examples
 from ctg_study.length.diagnosis.findings import verdict
@@ -65,9 +65,9 @@ def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
     assert found.shares(4) == pytest.approx(
         {"Identifying": 0.1, "Counting": 0.2, "Planning": 0.05, "Aligning": 0.05}
     )
-    planning = diagnosis_tables.planning_table({"model": found}).model
+    planning = tables.planning_table({"model": found}).model
     assert list(planning) == [2, "5% [5, 5]", "5.0 [5.0, 5.0]", "-40% [-40, -40]", "+1.00 [+1.00, +1.00]"]
-    failed = diagnosis_tables.counting_table(found).loc["Letters, implicit"]
+    failed = tables.counting_table(found).loc["Letters, implicit"]
     assert (failed.n, failed.Error, failed["No count"]) == (2, "n/a", "100% [34, 100]")
     record = (tmp_path / "scripted/own/counting.jsonl").read_text()
     assert len(record.splitlines()) == 1 + 2 * 7

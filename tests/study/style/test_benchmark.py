@@ -7,17 +7,16 @@ from ctg_lib import InputError, measure
 from ctg_lib.io.records import read_record
 from ctg_lib.linggen.config import ModelConfig, TrainingConfig
 from ctg_lib.linggen.corpus import split_of
-from ctg_study.style import quoted as quoted_rivals
-from ctg_study.style import tables as rival_tables
-from ctg_study.style.ablations import STUDIES, ablations, load_ablation
 from ctg_study.style.baselines.guided import Guided
 from ctg_study.style.baselines.prompted import EXAMPLES, Prompted
 from ctg_study.style.baselines.registry import StyleBaseline, find_baseline
 from ctg_study.style.baselines.resources import BaselineResources
-from ctg_study.style.benchmark import StyleBench, load_methods
+from ctg_study.style.benchmarks import quoted, tables
+from ctg_study.style.benchmarks.ablations import STUDIES, ablation_configs, load_ablation
+from ctg_study.style.benchmarks.experiments import StyleBench, load_methods
+from ctg_study.style.benchmarks.training_records import read_training, record_discriminator, training_path
 from ctg_study.style.corpora import load_corpus
 from ctg_study.style.experiments import ControlStudy
-from ctg_study.style.training_records import read_training, record_discriminator, training_path
 from tests.models import Scripted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(left out|never vary)")
@@ -57,15 +56,15 @@ def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
     systems = bench.compare(["base", "my_style:write"])
-    assert rival_tables.attribute_table(systems, ["total_words"]).iloc[1, 0] == "0.00 [0.00, 0.00]"
-    assert list(rival_tables.main_table(systems, 40)) == [
+    assert tables.attribute_table(systems, ["total_words"]).iloc[1, 0] == "0.00 [0.00, 0.00]"
+    assert list(tables.main_table(systems, 40)) == [
         "n",
         "MSE",
         "Share of shuffled",
         "Perplexity",
         "ms a word",
     ]
-    assert list(rival_tables.count_table(systems)) == [1, 40]
+    assert list(tables.count_table(systems)) == [1, 40]
     assert list(load_methods(tmp_path)) == ["Base model"]
 
 
@@ -110,7 +109,7 @@ def test_a_bad_name_stops_everything_before_it_starts(bench, tmp_path, name, cau
 
 
 def test_ablations_that_share_a_name_share_a_recipe():
-    studies = [ablations(study, TrainingConfig(minutes=10), "other") for study in STUDIES]
+    studies = [ablation_configs(study, TrainingConfig(minutes=10), "other") for study in STUDIES]
     every = {name: config for study in studies for name, config in study.items()}
     assert list(map(len, studies)) == [4, 8, 3, 2, 3]
     assert all(
@@ -121,8 +120,8 @@ def test_ablations_that_share_a_name_share_a_recipe():
 
 def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
     study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder, scored=[40])
-    systems = replace(bench, study=study).ablate(ablations("feedback", bench.kit.config, ""))
-    table, (plain, fed) = rival_tables.ablation_table(systems, 40), systems.values()
+    systems = replace(bench, study=study).ablate(ablation_configs("feedback", bench.kit.config, ""))
+    table, (plain, fed) = tables.ablation_table(systems, 40), systems.values()
     assert list(table.index) == ["bos-pareto", "feedback-pareto"]
     assert (
         table["Minus the first"].iloc[1].startswith(f"{fed.rows.error.mean() - plain.rows.error.mean():+.2f}")
@@ -130,7 +129,7 @@ def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
     assert table.Perplexity.all() and set(table["Texts read"]) == {
         str(*read_training(tmp_path, "bos-pareto").texts)
     }
-    assert table.equals(rival_tables.ablation_table(load_ablation(tmp_path, "feedback"), 40))
+    assert table.equals(tables.ablation_table(load_ablation(tmp_path, "feedback"), 40))
 
 
 def test_the_worked_examples_have_the_values_that_they_claim():
@@ -164,14 +163,14 @@ def test_the_discriminator_also_learns_from_unfinished_texts(bench):
 
 def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):
     systems = replace(bench, timed=0).compare(["typical", "base"])
-    table = rival_tables.with_quoted(rival_tables.count_table(systems), quoted_rivals.TABLE_6)
+    table = tables.with_quoted(tables.count_table(systems), quoted.TABLE_6)
     assert list(table.index) == [("One typical text", ""), ("Base model", ""), ("Base model", "quoted")]
     assert list(table.iloc[-1]) == ["1.96", "2.03"]
-    samples, row = rival_tables.sample_table(systems, 40, 1), systems["Base model"].at(40).iloc[1]
+    samples, row = tables.sample_table(systems, 40, 1), systems["Base model"].at(40).iloc[1]
     assert samples.Text["Base model"] == row.text
     assert float(samples.total_words["Asked for"]) == row.target["total_words"]
     assert float(samples.total_words["Base model"]) == measure(row.text).total_words[0]
-    on_all = rival_tables.attribute_table(systems, ["total_words"], 40).total_words["Base model"]
+    on_all = tables.attribute_table(systems, ["total_words"], 40).total_words["Base model"]
     misses = [
         abs(row.achieved["total_words"] - row.target["total_words"])
         for row in systems["Base model"].at(40).itertuples()

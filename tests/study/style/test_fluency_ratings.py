@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ctg_lib import InputError
-from ctg_study.style import fluency_ratings as fluency
+from ctg_study.style.benchmarks import fluency_ratings as fluency
 
 TEXTS = {"sound": ["One cat.", "=1+1", "Two, “cats”.", "Unshared."], "broken": ["cat one", "-2", "cats two"]}
 

@@ -16,10 +16,11 @@ from ctg_lib.io.records import Item, read_record, resume_record, text_digest
 from ctg_lib.methods import find_method
 from ctg_lib.runs import Run, named, run_all
 from ctg_lib.writer import Writer
-from ctg_study.length.comparison import load_comparison, record_path
+from ctg_study.length.comparison import load_comparison
 from ctg_study.length.judging.judges import Answer, NamedJudge, rate_all, read_ratings
 from ctg_study.shared.model_names import model_folder, short_name, size_of
 from ctg_study.shared.quality import rouge_l
+from ctg_study.shared.records import record_path
 
 _ROUGE, _RATINGS = "measures/rouge.jsonl", "measures/ratings.jsonl"
 

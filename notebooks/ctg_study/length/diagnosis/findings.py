@@ -1,16 +1,15 @@
 """MarkerGen's eight findings, each as differences that it says are positive."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from ctg_lib.evaluation.statistics import Estimate, mean
+from ctg_lib.evaluation.statistics import mean
 from ctg_study.length.diagnosis.error_analysis import Diagnosis
 from ctg_study.length.diagnosis.recounting import IMPLICIT
+from ctg_study.shared.verdicts import verdict_of
 
 LARGE = 0.1  # the paper puts no number on "significant" or "strong", so this line is ours
-HOLDS, FAILS, UNTOLD = "holds", "fails", "cannot be told"
-_FEWEST_ITEMS = 8  # a bootstrap over fewer is too narrow to rule on
 
 FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
     "1. Words and tokens are misidentified": {
@@ -41,14 +40,6 @@ FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
         "aligning − planning": lambda d: d.aligning(d.intervals[-1]) - d.planning(),
     },
 }
-
-
-def verdict_of(margins: Sequence[tuple[Estimate, int]]) -> str:
-    """It holds if every interval lies above 0, and fails if any lies below. Each comes with its n."""
-    ruled = [margin for margin, items in margins if items >= _FEWEST_ITEMS]
-    if any(estimate.high < 0 for estimate in ruled):
-        return FAILS
-    return HOLDS if len(ruled) == len(margins) and all(estimate.low > 0 for estimate in ruled) else UNTOLD
 
 
 def verdict(differences: list[pd.Series]) -> str:

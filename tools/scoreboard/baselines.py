@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ctg_lib.evaluation.statistics import correlation
 from ctg_study.shared.recorded import RECORDED
-from ctg_study.style import quoted as quoted_rivals
-from ctg_study.style.benchmark import load_methods
+from ctg_study.style.benchmarks import quoted
+from ctg_study.style.benchmarks.experiments import load_methods
+from ctg_study.style.benchmarks.tables import LABELS
+from ctg_study.style.benchmarks.training_records import DISCRIMINATOR, read_training
 from ctg_study.style.results import SystemResults
-from ctg_study.style.tables import LABELS
-from ctg_study.style.training_records import DISCRIMINATOR, read_training
 from tools.scoreboard.claims import Claim, Evidence, averaged, running_count
 
 _STEERING = ("pplm", "guided", "cold", "mix-match", "bolt", "pilm")
@@ -52,7 +52,7 @@ def claims() -> Iterator[Claim]:
     misses = [
         _misses(systems, rival, attribute)
         for rival in (*_STEERING, "prompted", *_FINE_TUNED)
-        for attribute in quoted_rivals.TABLE_4
+        for attribute in quoted.TABLE_4
     ]
     won, lost = running_count(misses)
     note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}, on one seed."
@@ -60,7 +60,7 @@ def claims() -> Iterator[Claim]:
     yield Claim(
         "It beats prompting on deep structure (Table 5)",
         9,
-        [_misses(systems, "prompted", attribute) for attribute in quoted_rivals.TABLE_5],
+        [_misses(systems, "prompted", attribute) for attribute in quoted.TABLE_5],
     )
     yield Claim("People find it the most fluent (Table 3)", 9, note="We have no human ratings.")
     checks = read_training(RECORDED / "rivals_validation", DISCRIMINATOR)

@@ -15,10 +15,10 @@ from ctg_study.style.baselines.prefixed import FineTuned
 from ctg_study.style.baselines.registry import STYLE_BASELINES, StyleBaseline, find_baseline
 from ctg_study.style.baselines.resources import BaselineResources
 from ctg_study.style.baselines.uncontrolled import Reference
+from ctg_study.style.benchmarks.tables import LABELS, label
+from ctg_study.style.benchmarks.training_records import record_curve
 from ctg_study.style.experiments import ControlStudy, System
 from ctg_study.style.results import SystemResults
-from ctg_study.style.tables import LABELS, label
-from ctg_study.style.training_records import record_curve
 
 _OURS = ("linggen", "ours", *SHIPPED)
 

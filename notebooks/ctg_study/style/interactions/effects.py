@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control, t
 
 from ctg_lib.evaluation.statistics import Estimate
-from ctg_study.length.diagnosis.findings import FAILS, HOLDS, UNTOLD
+from ctg_study.shared.verdicts import FAILS, HOLDS, UNTOLD
 from ctg_study.style.results import SystemResults
 
 LEVEL = 0.05

@@ -11,7 +11,7 @@ from ctg_study.style.results import SystemResults
 STUDIES = ("masking", "injection", "family", "feedback", "seeds")
 
 
-def ablations(study: str, config: TrainingConfig, other_base: str) -> dict[str, TrainingConfig]:
+def ablation_configs(study: str, config: TrainingConfig, other_base: str) -> dict[str, TrainingConfig]:
     """Variants of the published `recipe`, by name. One that studies share has the same name in each."""
     check_choice("ablation", study, STUDIES)
 
@@ -35,4 +35,6 @@ def ablations(study: str, config: TrainingConfig, other_base: str) -> dict[str, 
 
 def load_ablation(folder: Path, study: str) -> dict[str, SystemResults]:
     """A finished study's records, of one candidate each."""
-    return {name: SystemResults(folder, f"{name}-1") for name in ablations(study, TrainingConfig(), "")}
+    return {
+        name: SystemResults(folder, f"{name}-1") for name in ablation_configs(study, TrainingConfig(), "")
+    }

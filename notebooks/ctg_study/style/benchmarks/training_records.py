@@ -10,7 +10,7 @@ import pandas as pd
 from ctg_lib.io.records import read_record, resume_record
 from ctg_lib.linggen.batches import Examples
 from ctg_lib.linggen.checkpoint import read_description
-from ctg_study.length.comparison import record_path
+from ctg_study.shared.records import record_path
 from ctg_study.style.baselines.resources import BaselineResources
 from ctg_study.style.experiments import ControlStudy
 

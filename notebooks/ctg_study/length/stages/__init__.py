@@ -1,0 +1,1 @@
+"""Chapter 3: MarkerGen's three stages, and their ablations."""

@@ -1,0 +1,1 @@
+"""Chapter 6: checks of the attribute extractor."""

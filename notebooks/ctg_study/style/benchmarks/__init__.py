@@ -1,0 +1,1 @@
+"""Chapter 9: LingGen against its baselines, and its ablations."""

@@ -1,0 +1,1 @@
+"""Chapter 10: how setting one attribute changes the error of another."""
