@@ -7,7 +7,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, together
-from ctg_lib.editing import retention
+from ctg_lib.editing import config, retention
 from ctg_lib.editing.passages import Passage
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.search import Landing
@@ -18,15 +18,9 @@ from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
 
-_FORKS = 6
-_SAMPLER = Sampler(temperature=0.7, min_p=0.05)
-_LONGEST_FORK = 80  # words
+_SAMPLER = Sampler(config.TEMPERATURE, config.MIN_P)
 _SCORED_CHARACTERS = 500  # of a long passage, since every token scored holds a row of logits
-_LANDINGS = 3
-_LEAD = 2.0  # the first passage says what the rest is about, so it weighs more
-_UNEVENNESS = 0.15  # the penalty for missing a passage's share of the words
-_SUMMARY, _LAST_RESORT = 0.5, -1000.0  # a heading or table stays, unless the text loses half its words
-_AWKWARDNESS = 0.5  # the penalty for each nat of disfluency
+_LAST_RESORT = -1000.0  # the score of dropping what is not prose
 
 type BestByLength = Mapping[int, tuple[float, str]]  # the best of each length, with its score
 
@@ -45,10 +39,10 @@ class Paraphrases:
             self._templates.resizing[self._is_growing],
             LengthReward(self._job),
         )
-        self._weight = _LEAD if is_lead else 1.0
+        self._weight = config.LEAD_WEIGHT if is_lead else 1.0
         for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
             self._add_option(text)
-        if passage.is_fixed and _SUMMARY < ratio <= 1 and self.best_by_length[0][1] == "":
+        if passage.is_fixed and config.SUMMARY_RATIO < ratio <= 1 and self.best_by_length[0][1] == "":
             self.best_by_length[0] = _LAST_RESORT, ""
             self.scores[""] = _LAST_RESORT
 
@@ -59,36 +53,36 @@ class Paraphrases:
         def request(text: str, words: int) -> str:
             return f"{text}\n\n{self._templates.fill(instruction, Target.parse(words))}"
 
-        source, sentence_sampler = self.passage.text, SentenceSampler(self._job, _SAMPLER, reward=self.reward)
+        source, sampler = self.passage.text, SentenceSampler(self._job, _SAMPLER, reward=self.reward)
         turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
         start = self._job.begin_few_shot(turns, request(source, self.share), make_marker_filter(source))
-        forks = yield from together([self._fork(sentence_sampler, start) for _ in range(_FORKS)])
+        forks = yield from together([self._fork(sampler, start) for _ in range(config.FORKS)])
         shown = " ".join(new for _, new in examples)
         texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}
         # Read without its source, a paraphrase that drops an article or garbles a clause is surprising.
         blank = self._job.begin(self._templates.anything)
         opening = source[:_SCORED_CHARACTERS]
-        nats = -(yield from sentence_sampler.force(blank, opening)).log_prob * len(source) / len(opening)
+        nats = -(yield from sampler.force(blank, opening)).log_prob * len(source) / len(opening)
         for text in sorted(texts - {source}):
             ratio = count(text, self._job.counter) / self._words
             usual = nats * (min(2 * ratio, (1 + ratio) / 2) if ratio < 1 else ratio)
-            self._add_option(text, max(-(yield from sentence_sampler.force(blank, text)).log_prob - usual, 0))
+            self._add_option(text, max(-(yield from sampler.force(blank, text)).log_prob - usual, 0))
 
     def land(self, landing: Landing, words: int) -> Task[None]:
         """Use landing to add a paraphrase of exactly that many words."""
         prompt = f"{self.passage.text}\n\n{self._templates.retell[words > self._words]}"
         target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
-        for _ in range(_LANDINGS):
+        for _ in range(config.LANDING_ATTEMPTS):
             landed = yield from landing(replace(self._job, prompt=prompt, target=target))
             if not retention.invents_fact(self.passage.text, landed.text):
                 return self._add_option(landed.text)
         return None
 
-    def _fork(self, sentence_sampler: SentenceSampler, draft: Draft) -> Task[list[str]]:
+    def _fork(self, sampler: SentenceSampler, draft: Draft) -> Task[list[str]]:
         """Sample one paraphrase, and return its text at every end of a sentence."""
-        limit = min(max(2 * self.share, self._words + 5), _LONGEST_FORK)
+        limit = min(max(2 * self.share, self._words + 5), config.LONGEST_FORK_WORDS)
         texts = []
-        while (candidate := (yield from sentence_sampler.sentence(draft, limit))) and is_complete(
+        while (candidate := (yield from sampler.sentence(draft, limit))) and is_complete(
             candidate.draft.text
         ):
             draft = candidate.draft
@@ -100,7 +94,9 @@ class Paraphrases:
     def _add_option(self, text: str, excess_nats: float = 0.0) -> None:
         """Score an option by what it keeps, less penalties for an uneven length and for disfluency."""
         words = count(self.passage.mark + text, self._job.counter) if text else 0
-        flaws = _UNEVENNESS * (words - self.share) ** 2 / self.share + _AWKWARDNESS * float(excess_nats)
+        flaws = config.UNEVEN_LENGTH_PENALTY * (
+            words - self.share
+        ) ** 2 / self.share + config.DISFLUENCY_PENALTY * float(excess_nats)
         score = self._weight * retention.retention_score(self.passage.text, text) - flaws
         self.scores[text] = score
         self.best_by_length[words] = max(self.best_by_length.get(words, (score, text)), (score, text))

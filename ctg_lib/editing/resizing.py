@@ -11,13 +11,10 @@ from itertools import batched
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.editing import config
 from ctg_lib.editing.paraphrases import BestByLength, Paraphrases
 from ctg_lib.editing.passages import join_passages, split_passages
 from ctg_lib.landing.search import Landing
-
-_PASSAGE_WORDS = 12  # at least, once rewritten
-_PASSAGES_AT_ONCE, _ROUNDS = 4, 3
-_NEAR, _TOLERATED_LOSS = 3, 5.0  # words, and about the score of two rare words
 
 type Choice = tuple[float, tuple[str, ...]]  # a score, and a paraphrase for each passage
 
@@ -39,8 +36,10 @@ def _choose(job: Job, parts: Sequence[Paraphrases]) -> tuple[tuple[str, ...], bo
     totals = best_by_total(part.best_by_length for part in parts)
     total = min(totals, key=lambda total: (total == 0, job.target.miss(total), -totals[total][0]))
     value, texts = totals[total]
-    near_misses = [score for words, (score, _) in totals.items() if job.target.miss(words) <= _NEAR]
-    return texts, job.target.accepts(total) and value >= max(near_misses) - _TOLERATED_LOSS
+    near_misses = [
+        score for words, (score, _) in totals.items() if job.target.miss(words) <= config.NEAR_MISS_WORDS
+    ]
+    return texts, job.target.accepts(total) and value >= max(near_misses) - config.TOLERATED_LOSS
 
 
 def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
@@ -48,11 +47,11 @@ def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
     if not source.words:  # the model drafted nothing, so there is nothing to keep
         return (yield from landing(job))
     ratio = job.target.aim / source.words
-    passages = split_passages(source.text, _PASSAGE_WORDS / ratio)
+    passages = split_passages(source.text, config.PASSAGE_WORDS / ratio)
     parts = [Paraphrases(job, passage, ratio, is_lead=index == 0) for index, passage in enumerate(passages)]
     prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
-    for _ in range(_ROUNDS):
-        for batch in batched(prose, _PASSAGES_AT_ONCE):
+    for _ in range(config.RESIZING_ROUNDS):
+        for batch in batched(prose, config.PASSAGES_AT_ONCE):
             yield from together([part.sample() for part in batch])
         texts, is_good = _choose(job, parts)
         if is_good:
@@ -71,5 +70,5 @@ def _land_the_difference(
     """Add a paraphrase of the passage `last` that has just the words that the others leave for it."""
     others = best_by_total(part.best_by_length for part in parts if part is not last)
     room = job.target.aim - last.share
-    total = min(others, key=lambda total: (max(abs(room - total), _NEAR), -others[total][0]))
+    total = min(others, key=lambda total: (max(abs(room - total), config.NEAR_MISS_WORDS), -others[total][0]))
     return last.land(landing, job.target.aim - total)

@@ -13,6 +13,7 @@ import numpy as np
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
+from ctg_lib.editing import config
 from ctg_lib.editing.paraphrases import Paraphrases
 from ctg_lib.editing.passages import Passage, join_passages, split_passages
 from ctg_lib.landing.rewards.length import LengthReward
@@ -25,12 +26,6 @@ from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.attributes.names import RATIOS
 from ctg_lib.text.counting import count
 
-_PASSAGE_WORDS = 12
-_PASSAGES_AT_ONCE, _ROUNDS = 4, 4
-_BEAM, _FINAL_CANDIDATES = 2000, 16
-_WORDS_FOR_A_NAT = 6  # a longer text has more content to lose, so its style must weigh more
-_UNEVENNESS = 0.6  # a passage pays for its own drift too, or a hard one hides behind a childish one
-_ON_COURSE = 1.25  # tolerances
 _PAIRS = (  # each said formally, and plainly
     (
         "Inspectors discovered extensive fractures in the structure, necessitating its closure.",
@@ -73,7 +68,7 @@ def _few_shot_prompt_for(text: str, shape: Shape) -> FewShotPrompt | None:
 
 def _cost(drifts: np.ndarray, job: Job) -> np.ndarray:
     """The penalty for these drifts, which grows with the length of the text."""
-    return job.target.aim / _WORDS_FOR_A_NAT * np.hypot(drifts, 0.5).sum(axis=-1)
+    return job.target.aim / config.WORDS_FOR_A_NAT * np.hypot(drifts, 0.5).sum(axis=-1)
 
 
 def _drift(job: Job, text: str, share: float) -> np.ndarray:
@@ -92,18 +87,22 @@ def _beam_search(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, st
             whole = part.passage.gap + part.passage.mark + text if text else ""
             words = count(whole, job.counter)
             drifts = _drift(job, text, words / job.target.aim)
-            steps.append([score - _UNEVENNESS * _cost(drifts, job), words, len(whole), *drifts])
+            steps.append(
+                [score - config.PASSAGE_DRIFT_WEIGHT * _cost(drifts, job), words, len(whole), *drifts]
+            )
         sums = (sums[:, None] + np.array(steps)).reshape(-1, sums.shape[1])
         due += part.share
         priority = sums[:, 0] - _cost(sums[:, 3:], job)
         if part is parts[-1]:
             misses = [job.miss_of(int(words), int(size)) if words else np.inf for words, size in sums[:, 1:3]]
             kept = np.lexsort((-priority, misses, [job.is_over_limit(size) for size in sums[:, 2]]))[
-                :_FINAL_CANDIDATES
+                : config.FINAL_CANDIDATES
             ]
         else:
             done = sums[:, 2] * total / job.chars.aim if job.chars and is_by_characters else sums[:, 1]
-            kept = np.argsort((done - due) ** 2 / (total - due + 1) - priority, kind="stable")[:_BEAM]
+            kept = np.argsort((done - due) ** 2 / (total - due + 1) - priority, kind="stable")[
+                : config.BEAM_WIDTH
+            ]
         choices = np.column_stack([choices[kept // len(steps)], kept % len(steps)])
         sums = sums[kept]
     scores = [list(part.scores) for part in parts]
@@ -131,7 +130,7 @@ def _choose(job: Job, parts: Sequence[Paraphrases]) -> Draft:
 
 
 def _is_good(job: Job, draft: Draft) -> bool:
-    return not job.miss(draft) and bool((abs(_drift(job, draft.text, 1)) <= _ON_COURSE).all())
+    return not job.miss(draft) and bool((abs(_drift(job, draft.text, 1)) <= config.TOLERATED_DRIFT).all())
 
 
 def restyle(job: Job, landing: Landing) -> Task[Draft]:
@@ -140,13 +139,13 @@ def restyle(job: Job, landing: Landing) -> Task[Draft]:
     if _is_good(job, source):
         return source
     ratio, shape = job.target.aim / source.words, shape_of(job.style, job.target.aim)
-    passages = split_passages(source.text, max(_PASSAGE_WORDS, 0.8 * (shape.words or 0)) / ratio)
+    passages = split_passages(source.text, max(config.PASSAGE_WORDS, 0.8 * (shape.words or 0)) / ratio)
     parts = [
         StyledParaphrases(job, passage, ratio, index == 0, shape) for index, passage in enumerate(passages)
     ]
     prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
-    for _ in range(_ROUNDS):
-        for batch in batched(prose, _PASSAGES_AT_ONCE):
+    for _ in range(config.RESTYLING_ROUNDS):
+        for batch in batched(prose, config.PASSAGES_AT_ONCE):
             yield from together([part.sample() for part in batch])
         if _is_good(job, best := _choose(job, parts)):
             break

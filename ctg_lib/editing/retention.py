@@ -5,14 +5,13 @@ import math
 import regex
 from wordfreq import zipf_frequency
 
+from ctg_lib.editing import config
 from ctg_lib.landing.rewards.content import filler_penalty
 from ctg_lib.text.repetition import ngrams
 
 _COMMONEST = 6.5  # on the Zipf scale: "the" and "of" lie above it, and weigh nothing
 _STEM = 5  # letters
 _NUMBER = regex.compile(r"\d+(?:[.,:]\d+)*")
-_TELLING = 1.3
-_INVENTION, _PADDING = 0.15, 4.0
 
 
 def content(text: str) -> dict[str, float]:
@@ -30,7 +29,7 @@ def invents_fact(source: str, rewrite: str, examples: str = "") -> bool:
     """Whether the rewrite has a new number, or a rare word that only the few-shot examples had."""
     has_new_number = bool({*_NUMBER.findall(rewrite)} - {*_NUMBER.findall(source)})
     new, borrowed = content(rewrite).keys() - content(source).keys(), content(examples)
-    return has_new_number or any(borrowed.get(stem, 0) > _TELLING for stem in new)
+    return has_new_number or any(borrowed.get(stem, 0) > config.RARE_WORD_WEIGHT for stem in new)
 
 
 def retention_score(source: str, rewrite: str) -> float:
@@ -43,6 +42,6 @@ def retention_score(source: str, rewrite: str) -> float:
     flaws = max(filler_penalty(rewrite, "", "") - filler_penalty(source, "", ""), 0) if rewrite else 0
     return (
         sum(theirs.values()) * math.sqrt(kept_share(source, rewrite))
-        - _INVENTION * invented
-        - _PADDING * flaws
+        - config.INVENTION_PENALTY * invented
+        - config.FILLER_WEIGHT * flaws
     )

@@ -14,7 +14,7 @@ from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.errors import InputError, check_whole
-from ctg_lib.landing import genres, sections
+from ctg_lib.landing import config, genres, sections
 from ctg_lib.landing.ending_search import EndingSearch
 from ctg_lib.landing.rewards import content
 from ctg_lib.landing.rewards.length import LengthReward
@@ -22,12 +22,6 @@ from ctg_lib.landing.sections import Section
 from ctg_lib.landing.sentence_sampler import Candidate, SentenceSampler
 from ctg_lib.markergen.markers import Markers, make_marker_filter
 from ctg_lib.text.sentences import is_complete
-
-_BODY_COOLING = 0.7  # the body needs fluency, where the ending needs variety
-_GOOD_SENTENCE = -3.1
-_ROUNDS_FOR_A_BODY = 4
-_LONGEST_TITLE = 5
-_MIN_P = 0.05
 
 
 @dataclass(frozen=True)
@@ -72,12 +66,12 @@ class Landing(Method):
 
     def follow(self, reward: LengthReward) -> Task[Draft]:
         """Write the text of the reward's job, and rank the candidates by that reward."""
-        sampler = Sampler(self.temperature, _MIN_P)
-        sentence_sampler = SentenceSampler(
-            reward.job, sampler, self.markers.insert_if_due if self.markers else None, reward
+        token_sampler = Sampler(self.temperature, config.MIN_P)
+        sampler = SentenceSampler(
+            reward.job, token_sampler, self.markers.insert_if_due if self.markers else None, reward
         )
-        section = yield from self._open_last_section(sentence_sampler, sampler)
-        ending = yield from self._land(sentence_sampler, section)
+        section = yield from self._open_last_section(sampler, token_sampler)
+        ending = yield from self._land(sampler, section)
         return (
             ending.draft.finish("landed", ending.stop_probability)
             if ending
@@ -91,30 +85,30 @@ class Landing(Method):
         message = self.markers.explained(message, job.prompt) if self.markers else message
         return Section((message,), job.begin(message, marker_filter))
 
-    def _open_last_section(self, sentence_sampler: SentenceSampler, sampler: Sampler) -> Task[Section]:
+    def _open_last_section(self, sampler: SentenceSampler, token_sampler: Sampler) -> Task[Section]:
         """Write all sections but the last, and return that one, which makes up the remaining words."""
-        job, reward = sentence_sampler.job, sentence_sampler.reward
+        job, reward = sampler.job, sampler.reward
         total = sections.section_count(reward.target_after())
         if total == 1:
             return self._begin(job, f"{job.prompt}\n\n{reward.instruction()}")
-        points = yield from sections.outline(job, total, sampler)
+        points = yield from sections.outline(job, total, token_sampler)
         messages = [
             sections.section_message(job, number, points) + reward.prompt_suffix for number in range(total)
         ]
         section = self._begin(job, messages[0])
         for number in range(1, total):
-            body = yield from _grow(sentence_sampler, section.start, until=job.target.aim * number // total)
+            body = yield from _grow(sampler, section.start, until=job.target.aim * number // total)
             end = body[-1].draft if body else section.start
             section = section.followed_by(job, end, messages[number], gap="\n\n")
         return section
 
-    def _land(self, sentence_sampler: SentenceSampler, section: Section) -> Task[Candidate | None]:
+    def _land(self, sampler: SentenceSampler, section: Section) -> Task[Candidate | None]:
         """Write the section's body and search for its ending. Return the best candidate, if there is any."""
-        body = yield from _grow(sentence_sampler, section.start)
-        if body and _is_finished(sentence_sampler.reward, body[-1]):
+        body = yield from _grow(sampler, section.start)
+        if body and _is_finished(sampler.reward, body[-1]):
             return body[-1]
         searches = yield from self._search(
-            sentence_sampler, section, [section.start, *(candidate.draft for candidate in body)]
+            sampler, section, [section.start, *(candidate.draft for candidate in body)]
         )
         ranked = [
             (c.miss(candidate), -c.score(candidate), candidate)
@@ -127,28 +121,26 @@ class Landing(Method):
         ]
         ranked += [(searches[0].miss(candidate), math.inf, candidate) for candidate in last_resorts]
         if not ranked:  # even the first sentence ran well past the target
-            return (yield from sentence_sampler.sentence(section.start))
+            return (yield from sampler.sentence(section.start))
         fitting = [
-            entry
-            for entry in ranked
-            if not sentence_sampler.job.is_over_limit(len(entry[2].draft.text.rstrip()))
+            entry for entry in ranked if not sampler.job.is_over_limit(len(entry[2].draft.text.rstrip()))
         ]
         return min(fitting or ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
 
     def _search(
-        self, sentence_sampler: SentenceSampler, section: Section, drafts: list[Draft]
+        self, sampler: SentenceSampler, section: Section, drafts: list[Draft]
     ) -> Task[list[EndingSearch]]:
         """Search until an ending is good enough. `drafts` is the body, one sentence longer each time."""
-        job, end, settled = sentence_sampler.job, drafts[-1], drafts[-2:][0]
+        job, end, settled = sampler.job, drafts[-1], drafts[-2:][0]
 
         def search_after(end: Draft, ask: bool) -> EndingSearch:
             if ask and content.needs_conclusion(end, job.prompt) and len(drafts) > 1:
                 return EndingSearch(
-                    sentence_sampler,
-                    section.ask_for_ending(job, end, sentence_sampler.reward.prompt_suffix),
+                    sampler,
+                    section.ask_for_ending(job, end, sampler.reward.prompt_suffix),
                     asked=True,
                 )
-            return EndingSearch(sentence_sampler, end)
+            return EndingSearch(sampler, end)
 
         ask = genres.wants_story(job.prompt)  # a story never winds up by chance
         may_ask = not ask and not genres.wants_summary(job.prompt)  # a summary would invent its conclusion
@@ -157,8 +149,8 @@ class Landing(Method):
             if done == 1 and may_ask and searches[0].wants_to_continue():
                 ask = True
                 searches.append(search_after(end, ask))
-            elif done and done % _ROUNDS_FOR_A_BODY == 0:
-                regrown = yield from _grow(sentence_sampler, settled, settle=False)
+            elif done and done % config.ROUNDS_FOR_A_BODY == 0:
+                regrown = yield from _grow(sampler, settled, settle=False)
                 searches.append(search_after(regrown[-1].draft if regrown else settled, ask))
             yield from searches[-1].search(self.forks)
             if any(search.good_endings(lenience=2 ** (done**2 / 10)) for search in searches):
@@ -169,30 +161,40 @@ class Landing(Method):
 def _trails_off(candidate: Candidate) -> bool:
     """Whether the model stopped in mid-sentence. A name or a title needs no full stop."""
     text = candidate.draft.text.rstrip()
-    return not is_complete(text) and (candidate.draft.words > _LONGEST_TITLE or text.endswith((":", ",")))
+    return not is_complete(text) and (
+        candidate.draft.words > config.LONGEST_TITLE or text.endswith((":", ","))
+    )
 
 
 def _is_finished(reward: LengthReward, candidate: Candidate) -> bool:
     """Whether the candidate meets its targets and the model wants to stop after it."""
-    may_stop = candidate.stop_probability >= 0.5 and not reward.job.miss(candidate.draft)
-    return may_stop and reward.penalty(candidate.draft, is_last=True) <= 1
+    wants_to_stop = candidate.stop_probability >= config.WANTED_STOP_PROBABILITY
+    return (
+        wants_to_stop
+        and not reward.job.miss(candidate.draft)
+        and reward.penalty(candidate.draft, is_last=True) <= 1
+    )
 
 
 def _grow(
-    sentence_sampler: SentenceSampler, start: Draft, until: int = 0, settle: bool = True
+    sampler: SentenceSampler, start: Draft, until: int = 0, settle: bool = True
 ) -> Task[list[Candidate]]:
     """Add sentences up to `until` words or, by default, until only the ending's room is left.
 
     With `settle`, all but the last sentence are streamed to the user.
     """
-    reward, draft, sentence_sampler = sentence_sampler.reward, start, sentence_sampler.cooled(_BODY_COOLING)
+    reward, draft, sampler = (
+        sampler.reward,
+        start,
+        sampler.cooled(config.BODY_COOLING),
+    )
     body: list[Candidate] = []
     while not (body and _is_finished(reward, body[-1])):
         least_room, most_room = reward.ending_room(draft)
         goal = until + most_room if until else reward.target_after(draft).aim
         if goal - draft.words <= most_room:
             break
-        candidate = yield from _best_sentence(sentence_sampler, draft, goal - least_room)
+        candidate = yield from _best_sentence(sampler, draft, goal - least_room)
         if candidate is None:
             break
         if settle:
@@ -202,14 +204,12 @@ def _grow(
     return body
 
 
-def _best_sentence(
-    sentence_sampler: SentenceSampler, start: Draft, word_limit: int
-) -> Task[Candidate | None]:
+def _best_sentence(sampler: SentenceSampler, start: Draft, word_limit: int) -> Task[Candidate | None]:
     """The best next sentence of a few forks. More are sampled while none scores well."""
     scores: list[tuple[float, Candidate]] = []
-    reward = sentence_sampler.reward
+    reward = sampler.reward
     for forks in reward.body_forks:
-        candidates = yield from together([sentence_sampler.sentence(start, word_limit) for _ in range(forks)])
+        candidates = yield from together([sampler.sentence(start, word_limit) for _ in range(forks)])
         scores += [
             (
                 content.body_score(candidate, start, reward.job.prompt) - reward.penalty(candidate.draft),
@@ -218,6 +218,6 @@ def _best_sentence(
             for candidate in candidates
             if candidate and not reward.job.is_over_limit(len(candidate.draft.text))
         ]
-        if any(score >= _GOOD_SENTENCE for score, _ in scores):
+        if any(score >= config.GOOD_SENTENCE_SCORE for score, _ in scores):
             break
     return max(scores, key=lambda entry: entry[0])[1] if scores else None

@@ -10,14 +10,12 @@ from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
+from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_story
 from ctg_lib.landing.prompts import landing_templates_for
-from ctg_lib.landing.rewards.length import LONGEST_ANSWER
 from ctg_lib.text.counting import LIST_MARK, count
 from ctg_lib.text.targets import Target
 
-_SECTION_WORDS = 200
-_WORDS_IN_A_POINT = 25
 _POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)
 
 
@@ -44,7 +42,7 @@ class Section:
 
 def section_count(target: Target) -> int:
     """How many sections to write. It is one whenever a single answer could be long enough."""
-    return 1 if target.low <= LONGEST_ANSWER else round(target.aim / _SECTION_WORDS)
+    return 1 if target.low <= config.LONGEST_ANSWER else round(target.aim / config.SECTION_WORDS)
 
 
 def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
@@ -52,12 +50,14 @@ def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
 
     def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
         listed = len(_POINT.findall(draft.text)) > sections
-        return draft.finish("cut") if listed or draft.words > 3 * _WORDS_IN_A_POINT * sections else None
+        return (
+            draft.finish("cut") if listed or draft.words > 3 * config.OUTLINE_POINT_WORDS * sections else None
+        )
 
     message = f"{job.prompt}\n\n{landing_templates_for(job.prompt).outline.format(sections=sections)}"
     plan = yield from sample_answer(job, job.begin(message), sampler, stop_when_listed, is_final=False)
     points = [point.replace("*", "").strip(" :.") for point in _POINT.findall(plan.text)]
-    points = [" ".join(point.split()[:_WORDS_IN_A_POINT]) for point in points if count(point)]
+    points = [" ".join(point.split()[: config.OUTLINE_POINT_WORDS]) for point in points if count(point)]
     return (points + [""] * sections)[:sections]
 
 

@@ -11,14 +11,11 @@ from ctg_lib.decoding.generation import WordBoundaryHook
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
+from ctg_lib.landing import config
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.text.sentences import is_complete
 
 _FULL_STOPS = (".", "!", "?", '."', '!"', '?"', "。")
-_FULL_STOP_ODDS = 0.15  # a full stop this likely at the target is taken without drawing
-_SENTENCE_TOKENS = 160
-_REDRAWS = 8
-_USUAL_LOG_PROB = -2.0  # of a token that cannot be scored
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,11 @@ class SentenceSampler:
     def sentence(self, start: Draft, word_limit: float = math.inf) -> Task[Candidate | None]:
         """Sample to the next end of a sentence. Return None if the text passes `word_limit` first."""
         draft = start
-        while draft.words <= word_limit and draft.tokens - start.tokens < _SENTENCE_TOKENS and draft.has_room:
+        while (
+            draft.words <= word_limit
+            and draft.tokens - start.tokens < config.MAX_SENTENCE_TOKENS
+            and draft.has_room
+        ):
             [log_probs] = yield [draft.context]
             self.job.usage.generated += 1
             has_begun = draft.words > start.words
@@ -80,7 +81,7 @@ class SentenceSampler:
             return start
         self.job.usage.inserted += len(tokens)
         if not self.model.can_score_text:
-            return reduce(lambda draft, token: draft.add(token, _USUAL_LOG_PROB), tokens, start)
+            return reduce(lambda draft, token: draft.add(token, config.UNSCORED_LOG_PROB), tokens, start)
         contexts = [start.context]
         for token in tokens[:-1]:
             contexts.append(contexts[-1].extend([token]))
@@ -97,7 +98,7 @@ class SentenceSampler:
     def _open(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
         """Sample a token before a sentence's first word. It may neither stop nor extend the last sentence."""
         banned, biased = list(self.model.stop_tokens), self.reward.process_logits(draft, log_probs)
-        for _ in range(_REDRAWS):
+        for _ in range(config.MAX_REDRAWS):
             if (token := self.job.draw(self._sampler, biased, banned)) in banned:
                 break
             following = draft.add(token, log_probs[token])
@@ -109,6 +110,8 @@ class SentenceSampler:
 
     def _full_stop(self, draft: Draft, log_probs: np.ndarray) -> Draft | None:
         """The draft with a full stop, if the model finds one likely enough there."""
-        likely = [token for token in self._full_stops if log_probs[token] >= math.log(_FULL_STOP_ODDS)]
+        likely = [
+            token for token in self._full_stops if log_probs[token] >= math.log(config.FULL_STOP_PROBABILITY)
+        ]
         ended = (draft.add(token, log_probs[token]) for token in sorted(likely, key=lambda t: -log_probs[t]))
         return next((option for option in ended if is_complete(option.text)), None)

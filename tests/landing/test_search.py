@@ -1,7 +1,7 @@
 import pytest
 
 from ctg_lib import Landing, Markers, count
-from ctg_lib.landing import genres, sections
+from ctg_lib.landing import genres
 from ctg_lib.landing.rewards import content
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
@@ -35,8 +35,8 @@ def test_ranges(real_model, words):
 
 
 def test_a_long_target_is_written_in_sections(real_model, monkeypatch):
-    monkeypatch.setattr(sections, "LONGEST_ANSWER", 50)
-    monkeypatch.setattr(sections, "_SECTION_WORDS", 50)
+    monkeypatch.setattr(config, "LONGEST_ANSWER", 50)
+    monkeypatch.setattr(config, "SECTION_WORDS", 50)
     draft, job = write(real_model, Landing(), "95-105", "Write an essay about rivers.")
     chat = real_model.decode([prefix.token for prefix in draft.context.lineage()])
     assert "Continue from there" in chat

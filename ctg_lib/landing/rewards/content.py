@@ -5,6 +5,7 @@ import math
 import regex
 
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_layout, wants_story
 from ctg_lib.landing.prompts import landing_templates_for
 from ctg_lib.landing.sentence_sampler import Candidate
@@ -31,7 +32,7 @@ _LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\
 
 def needs_conclusion(body: Draft, prompt: str) -> bool:
     """Whether the body needs a concluding sentence. A story does, and a very short answer does not."""
-    return body.words >= (1 if wants_story(prompt) else 25)
+    return body.words >= (1 if wants_story(prompt) else config.SHORTEST_BODY_TO_CONCLUDE)
 
 
 def ending_cues(prompt: str) -> tuple[str, ...]:
@@ -51,12 +52,12 @@ def filler_penalty(new: str, before: str, prompt: str) -> float:
     fresh = set(long_words) - set(ngrams(before, word))
     stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
     return (
-        5 * repeated_share(new, 3 * word, after=before)
-        + 2 * stale_share
+        config.REPETITION_PENALTY * repeated_share(new, 3 * word, after=before)
+        + config.STALE_WORDS_PENALTY * stale_share
         + repeated_share(new, 8 * word, after=prompt)
-        + 3 * bool(_CHATTER.search(new))
-        + 3 * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
-        + 3 * (is_chinese(before) and not is_chinese(new))
+        + config.OFF_TASK_PENALTY * bool(_CHATTER.search(new))
+        + config.OFF_TASK_PENALTY * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
+        + config.OFF_TASK_PENALTY * (is_chinese(before) and not is_chinese(new))
     )
 
 
@@ -68,25 +69,29 @@ def fluency(draft: Draft, start: Draft) -> float:
 def body_score(candidate: Candidate, start: Draft, prompt: str) -> float:
     """Score a middle sentence. A good one is likely and new, and leaves the model with more to say."""
     new = candidate.draft.text[len(start.text) :]
-    winds_up = concludes(new) + candidate.stop_probability + 2 * (not is_complete(candidate.draft.text))
-    return 1.3 * fluency(candidate.draft, start) - filler_penalty(new, start.text, prompt) - winds_up
+    incomplete = config.INCOMPLETE_BODY_PENALTY * (not is_complete(candidate.draft.text))
+    winds_up = concludes(new) + candidate.stop_probability + incomplete
+    return (
+        config.BODY_FLUENCY_WEIGHT * fluency(candidate.draft, start)
+        - filler_penalty(new, start.text, prompt)
+        - winds_up
+    )
 
 
 def ending_penalty(candidate: Candidate, start: Draft, prompt: str) -> float:
     """The penalty on an ending that is filler, or is not a complete sentence."""
     new = candidate.draft.text[len(start.text) :]
-    return filler_penalty(new, start.text, prompt) + 4 * (not is_complete(candidate.draft.text))
+    incomplete = config.INCOMPLETE_ENDING_PENALTY * (not is_complete(candidate.draft.text))
+    return filler_penalty(new, start.text, prompt) + incomplete
 
 
 def ending_score(candidate: Candidate, start: Draft, prompt: str) -> float:
     """Score an ending. A good one is likely and new, and the model wants to stop after it."""
     stop_log_prob = math.log(max(candidate.stop_probability, 1e-6))
-    formula = 0.5 * concludes(
-        candidate.draft.text[len(start.text) :]
-    )  # an ending that needs no cue is better
+    cue_penalty = config.CUE_PENALTY * concludes(candidate.draft.text[len(start.text) :])
     return (
         stop_log_prob
-        + 2.5 * fluency(candidate.draft, start)
+        + config.ENDING_FLUENCY_WEIGHT * fluency(candidate.draft, start)
         - ending_penalty(candidate, start, prompt)
-        - formula
+        - cue_penalty
     )

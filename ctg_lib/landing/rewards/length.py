@@ -6,12 +6,11 @@ import numpy as np
 
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
+from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_layout
 from ctg_lib.markergen.prompts import templates_for
 from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
-
-LONGEST_ANSWER = 350  # words
 
 
 class LengthReward:
@@ -21,7 +20,7 @@ class LengthReward:
     sampling, and `prompt_suffix` to tell the model. `Landing.follow` runs the search with it.
     """
 
-    body_forks: tuple[int, ...] = (4, 8, 12)  # for one sentence, in turn, until one is good
+    body_forks: tuple[int, ...] = config.BODY_FORKS
     prompt_suffix = ""  # is added to every instruction to the model
 
     def __init__(self, job: Job) -> None:
@@ -32,7 +31,7 @@ class LengthReward:
         """The length as an instruction, in sentences or paragraphs, which small models follow best."""
         templates, target = templates_for(self.job.prompt), self.job.target
         words = target.aim
-        if templates.chinese or words < 6 or (words > LONGEST_ANSWER and target.low == 1):
+        if templates.chinese or words < 6 or (words > config.LONGEST_ANSWER and target.low == 1):
             return templates.fill(templates.answer, target)
         if words <= 32:
             return f"Answer in one {'short ' * (words < 16)}sentence of about {words} words."
@@ -61,7 +60,7 @@ class LengthReward:
 
     def ending_room(self, draft: Draft) -> tuple[int, int]:
         """The fewest and the most words that the body should leave for the ending."""
-        return 15, 33
+        return config.ENDING_ROOM
 
     def penalty(self, draft: Draft, is_last: bool = False) -> float:
         """What a draft loses, in nats, for missing whatever is asked of it besides its length."""

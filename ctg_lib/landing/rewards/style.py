@@ -4,6 +4,7 @@ import numpy as np
 
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
+from ctg_lib.landing import config
 from ctg_lib.landing.rewards import style_bias
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.rewards.style_drift import drift, drift_penalty
@@ -12,14 +13,13 @@ from ctg_lib.text.attributes.style import in_plain_words
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete, split_sentences
 
-_SHORTEST_ENDING = 5  # words
 _ONE_PARAGRAPH = 110
 
 
 class StyleReward(LengthReward):
     """Steers landing towards the job's attribute targets."""
 
-    body_forks = (8, 16)
+    body_forks = config.STYLE_BODY_FORKS
 
     def __init__(self, job: Job, shape: Shape | None = None) -> None:
         super().__init__(job)
@@ -40,7 +40,9 @@ class StyleReward(LengthReward):
             return super().ending_room(draft)
         words, sentences = self._left_after(draft.text, self.target_after(draft).aim)
         last = words / sentences
-        return max(round(0.6 * last), _SHORTEST_ENDING), round(1.5 * last) if sentences > 1 else words
+        return max(round(0.6 * last), config.SHORTEST_STYLED_ENDING), round(
+            1.5 * last
+        ) if sentences > 1 else words
 
     def penalty(self, draft: Draft, is_last: bool = False) -> float:
         """The penalty for drift. It is mildest in mid-text, since late drift cannot be made up for."""

@@ -8,22 +8,22 @@ from functools import cache
 import numpy as np
 
 from ctg_lib.decoding.backend import Backend
+from ctg_lib.landing import config
 
-_PLAUSIBLE = 4.0  # nats below the likeliest token
 _USUAL_LETTERS = 4.8
-_BY_GOAL, _BY_SURPLUS, _STEEPEST = 0.3, 0.02, 0.5  # nats a letter
-_BY_WORD, _STRONGEST = 1.2, 3.0  # nats on a full stop
 
 
 def letter_penalty(wanted: float, letters: int, words: int) -> float:
     """The logit penalty for each extra letter. It rises while words are longer than `wanted` on average."""
-    penalty = _BY_GOAL * (_USUAL_LETTERS - wanted) + _BY_SURPLUS * (letters - wanted * words)
-    return float(np.clip(penalty, -_STEEPEST, _STEEPEST))
+    penalty = config.LETTER_PENALTY_BY_GOAL * (_USUAL_LETTERS - wanted)
+    penalty += config.LETTER_PENALTY_BY_SURPLUS * (letters - wanted * words)
+    return float(np.clip(penalty, -config.MAX_LETTER_PENALTY, config.MAX_LETTER_PENALTY))
 
 
 def full_stop_bias(words_to_go: float) -> float:
     """The logit bias of a full stop, which turns positive as the sentence nears its wanted length."""
-    return float(np.clip(_BY_WORD * (1.5 - words_to_go), -_STRONGEST, _STRONGEST))
+    bias = config.FULL_STOP_BIAS_BY_WORD * (1.5 - words_to_go)
+    return float(np.clip(bias, -config.MAX_FULL_STOP_BIAS, config.MAX_FULL_STOP_BIAS))
 
 
 class StyleLogitsProcessor:
@@ -35,9 +35,9 @@ class StyleLogitsProcessor:
     def __call__(self, log_probs: np.ndarray, letter_cost: float, stop_bonus: float) -> np.ndarray:
         if not self._model.can_score_text:  # a server has drawn already
             return log_probs
-        plausible = np.flatnonzero(log_probs >= log_probs.max() - _PLAUSIBLE)
+        plausible = np.flatnonzero(log_probs >= log_probs.max() - config.PLAUSIBLE_MARGIN)
         extra_letters, stops = np.array([self._token_features(token) for token in plausible.tolist()]).T
-        biased = log_probs - (_STRONGEST + _PLAUSIBLE)
+        biased = log_probs - (config.MAX_FULL_STOP_BIAS + config.PLAUSIBLE_MARGIN)
         biased[plausible] = log_probs[plausible] - letter_cost * extra_letters + stop_bonus * stops
         return biased
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from ctg_lib.landing import config
 from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.attributes.names import RATIOS
 from ctg_lib.text.attributes.style import Style, tolerance
-
-_PRICE = 1.5
 
 
 def drift(style: Style, text: str, share: float) -> np.ndarray:
@@ -24,4 +23,4 @@ def drift(style: Style, text: str, share: float) -> np.ndarray:
 
 def drift_penalty(drifts: np.ndarray) -> np.ndarray:
     """The penalty in nats. It grows slowly, so that a target out of reach cannot outweigh fluency."""
-    return _PRICE * np.log1p(drifts**2).sum(axis=-1)
+    return config.DRIFT_WEIGHT * np.log1p(drifts**2).sum(axis=-1)
