@@ -52,3 +52,4 @@ parts:
     chapters:
       - file: book/course
       - file: CONTRIBUTING
+      - file: CHANGELOG

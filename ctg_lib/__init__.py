@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ctg_lib.decoding.scheduler import together
     from ctg_lib.editing.markergen_landing import MarkerGen
     from ctg_lib.errors import InputError
     from ctg_lib.landing.search import Landing
@@ -31,6 +32,7 @@ __all__ = [
     "Writer",
     "count",
     "measure",
+    "together",
     "train_linggen",
 ]
 
@@ -47,6 +49,7 @@ _HOMES = {
     "Writer": "writer",
     "count": "text.counting",
     "measure": "text.attributes.extractor",
+    "together": "decoding.scheduler",
     "train_linggen": "linggen.train_on_texts",
 }
 
