@@ -14,5 +14,6 @@ ROOT = Path(__file__).resolve().parents[1]
 
 if __name__ == "__main__":
     executed = execute_chapters(ROOT)
-    pages = reference.pages(executed) | {"CONTRIBUTING.md": (ROOT / "CONTRIBUTING.md").read_text("utf-8")}
+    texts = {name: (ROOT / name).read_text("utf-8") for name in ("CONTRIBUTING.md", "CHANGELOG.md")}
+    pages = reference.pages(executed) | texts
     render(ROOT, executed, pages, os.environ.get("CTG_REPOSITORY", ""))

@@ -1,7 +1,7 @@
 import pytest
 
 from ctg_lib import Landing, Markers, count
-from ctg_lib.landing import genres
+from ctg_lib.landing import config, genres
 from ctg_lib.landing.rewards import content
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
