@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest, pearsonr
+from scipy import stats
 
-_RESAMPLES, _AT_ONCE = 5000, 100
+_RESAMPLES = 5000
+_BATCH = 100  # resamples in memory at a time
 
 
 class Estimate(NamedTuple):
+    """A value, and the bounds of its 95% confidence interval. What cannot be estimated is NaN."""
+
     value: float
     low: float
     high: float
@@ -25,33 +28,35 @@ class Estimate(NamedTuple):
 
 
 def proportion(flags: ArrayLike) -> Estimate:
-    """With Wilson's interval, which stays honest at 0% and 100%."""
+    """The share of true flags, with Wilson's interval, which is still valid at 0% and 100%."""
     values = np.asarray(flags, dtype=bool)
-    interval = binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
+    interval = stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson")
     return Estimate(float(values.mean()), interval.low, interval.high)
 
 
 def bootstrap(statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Estimate:
-    """A percentile interval from resampling items, the same ones in every column.
+    """Estimate a function of the columns' means, with a seeded percentile bootstrap interval.
 
-    `statistic` gets each column's mean, so ratios of totals and paired differences are both covered.
+    Args:
+        statistic: Takes each column's mean, so it covers ratios of totals and paired differences.
+        *columns: Each has a value for every item. A resample takes the same items from all of them.
     """
+
+    def of_means(*samples: np.ndarray, axis: int = -1) -> np.ndarray:
+        return statistic(*(sample.mean(axis=axis) for sample in samples))
+
     table = np.asarray(columns, dtype=float)  # (columns, items)
-    if not table.size:
-        return Estimate(np.nan, np.nan, np.nan)
-    value, items = float(statistic(*table.mean(axis=1))), table.shape[1]
-    if items < 2:
+    value = float(of_means(*table)) if table.size else np.nan
+    if np.isnan(value) or table.shape[1] < 2:
         return Estimate(value, np.nan, np.nan)
-    rng = np.random.default_rng(0)
-    means = [
-        table[:, rng.integers(items, size=(_AT_ONCE, items))].mean(axis=2)
-        for _ in range(_RESAMPLES // _AT_ONCE)
-    ]
-    low, high = np.quantile(statistic(*np.hstack(means)), [0.025, 0.975])
-    return Estimate(value, float(low), float(high))
+    result = stats.bootstrap(
+        table, of_means, paired=True, n_resamples=_RESAMPLES, batch=_BATCH, method="percentile", rng=0
+    )
+    return Estimate(value, *map(float, result.confidence_interval))
 
 
 def mean(values: ArrayLike) -> Estimate:
+    """The mean, with a bootstrap interval."""
     return bootstrap(lambda average: average, values)
 
 
@@ -62,8 +67,8 @@ def paired_difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str) -
 
 
 def correlation(first: ArrayLike, second: ArrayLike) -> Estimate:
-    """Pearson's, with Fisher's interval. It is NaN if either side never varies."""
+    """Pearson's correlation, with Fisher's interval. It is NaN if either side never varies."""
     if min(len(np.unique(first)), len(np.unique(second))) < 2:
         return Estimate(np.nan, np.nan, np.nan)
-    result = pearsonr(first, second)
+    result = stats.pearsonr(first, second)
     return Estimate(float(result.statistic), *map(float, result.confidence_interval()))
