@@ -13,7 +13,8 @@ from ctg_lib.baselines.prompting import Plain
 from ctg_lib.io.records import read_record
 from ctg_lib.parallel import parallel_map
 from ctg_lib.text.attributes import extractor
-from ctg_study.length.benchmarks.experiments import Bench
+from ctg_study.length.benchmarks.experiments import LengthBenchmark
+from ctg_study.length.runner import Runner
 
 ray = pytest.importorskip("ray")
 pytestmark = pytest.mark.slow
@@ -42,7 +43,9 @@ def test_a_killed_worker_loses_and_doubles_no_item(tiny_folder, tmp_path):
     prompts.write_text("prompt,words\nFirst.,2\nSecond.,3\nThird.,2\nFourth.,1\nFifth.,2\n")
 
     def items(workers):
-        bench = Bench(tiny_folder, tmp_path / str(workers), "cpu", "float32", batch_size=2, workers=workers)
+        bench = LengthBenchmark(
+            Runner(tiny_folder, "cpu", "float32", batch_size=2, workers=workers), tmp_path / str(workers)
+        )
         bench.run({"fragile": fragile}, str(prompts), 5)
         return [
             item | {"seconds": 0}

@@ -181,7 +181,7 @@ def library_shares(total, causes):
 #
 # `data` holds SmolLM2-360M's counts of 48 texts, with a marker every `interval` words. An interval of 0 means
 # that it was just asked for the total. For each interval, print the failure rate and the error, with a 95%
-# interval for the error from resampling the texts. Add a rival that reads nothing, and always says 40.
+# interval for the error from resampling the texts. Add a baseline that reads nothing, and always says 40.
 
 # %%
 # BEGIN SOLUTION

@@ -12,6 +12,7 @@ from ctg_lib.decoding.remote.server import Server
 from ctg_lib.text.sentences import is_complete
 from ctg_study.length.diagnosis.error_analysis import Diagnosis
 from ctg_study.length.diagnosis.experiments import diagnose, short_examples
+from ctg_study.length.runner import Runner
 from tests.models import REAL_MODEL
 from tools.llama_server import serving, write_gguf
 
@@ -64,7 +65,7 @@ def test_the_stages_run(url):
 
 def test_the_diagnosis_runs_without_its_token_probe(url, tmp_path):
     example = short_examples("short", 1)[0]._replace(reference="The ferry crosses twice a day.")
-    diagnose("small", [example], [], tmp_path, server=url)
+    diagnose(Runner("small", server=url), [example], [], tmp_path)
     diagnosis = Diagnosis([tmp_path])
     assert set(diagnosis.counts.unit) == {"word", "letter"}
     assert set(diagnosis.counts.true) == {6}

@@ -12,7 +12,8 @@ from ctg_lib.cli import main
 from ctg_lib.decoding.remote import endpoint
 from ctg_lib.decoding.remote.pieces import read_pieces
 from ctg_lib.io.records import read_record
-from ctg_study.length.benchmarks.experiments import Bench
+from ctg_study.length.benchmarks.experiments import LengthBenchmark
+from ctg_study.length.runner import Runner
 from tests.endpoints import completion, mock_endpoint
 
 
@@ -84,7 +85,7 @@ def test_such_a_server_can_rewrite_but_cannot_stand_in_for_a_method_in_a_study(t
     with mock_endpoint(restarting) as (url, _), pytest.warns(UserWarning, match="starts a new answer"):
         assert Writer(server=url, progress=False).rewrite("A b c d e.", 3).text == "One two three."
         with pytest.raises(InputError, match="plain and revise"):
-            Bench("mock", tmp_path, server=url).run({"landing": "landing"}, "short", 1)
+            LengthBenchmark(Runner("mock", server=url), tmp_path).run({"landing": "landing"}, "short", 1)
 
 
 def test_a_refusal_to_continue_is_explained_and_not_retried():

@@ -6,8 +6,9 @@ from ctg_lib.evaluation.benchmarks import load_examples
 from ctg_lib.evaluation.scoring import score_files
 from ctg_lib.io.records import read_record
 from ctg_lib.text.repetition import without_quotations
-from ctg_study.length.benchmarks.experiments import Bench, load_benchmarks
+from ctg_study.length.benchmarks.experiments import LengthBenchmark, load_benchmarks
 from ctg_study.length.judging.judges import NamedJudge
+from ctg_study.length.runner import Runner
 from ctg_study.shared.recorded import RECORDED
 from tools.abridge_records import abridge, abridged, source_of
 
@@ -36,7 +37,8 @@ def copy_the_reference(job):
 def test_an_abridged_record_gives_the_same_table_and_is_not_rated_again(tiny_folder, tmp_path):
     rated = []
     judge = NamedJudge("by length", lambda answer: rated.append(answer) or len(answer.text) / 100)
-    bench, sources = Bench(tiny_folder, tmp_path, "cpu"), {r.id: text for r, text in load_examples("short")}
+    bench = LengthBenchmark(Runner(tiny_folder, "cpu"), tmp_path)
+    sources = {r.id: text for r, text in load_examples("short")}
     whole = bench.run({"copy": copy_the_reference}, "short", 2, judge=judge)
     path = bench.folder_of("short") / "copy.jsonl"
     assert [abridge(path, sources.get), abridge(path, sources.get)] == [2, 0]

@@ -15,14 +15,15 @@ _ABLATIONS = RECORDED / "ablations"
 
 
 @cache
-def _luck() -> float:
+def _seed_range() -> float:
+    """The range of the MSE over trainings that differ only in their seed."""
     return float(np.ptp([system.error().value for system in load_ablation(_ABLATIONS, "seeds").values()]))
 
 
 def _gap(system: SystemResults, other: SystemResults, count: int | None = None) -> tuple[Estimate, int]:
-    """With its n. Resampling requests says nothing of luck in training, so the interval is widened by it."""
+    """The difference in MSE and its n. Resampling ignores a training's seed, so its range is added."""
     value, low, high = system.error_against(other, count)
-    return Estimate(value, low - _luck(), high + _luck()), len(other.references)
+    return Estimate(value, low - _seed_range(), high + _seed_range()), len(other.references)
 
 
 def _beats(systems: Mapping[str, SystemResults], name: str) -> list[Evidence]:
@@ -40,7 +41,7 @@ def _shapes() -> Iterator[Claim]:
         7,
         [Evidence("MSE at b = 1 minus b = 5", *_gap(small, usual), above=0)],
         f"Here and in the next four claims, each model trained for ten minutes, and intervals are widened by "
-        f"{_luck():.2f}, the range of three seeds.",
+        f"{_seed_range():.2f}, the range of three seeds.",
     )
     yield Claim(
         "Hiding few, with a large b, harms robustness (appendix F)",
@@ -50,7 +51,7 @@ def _shapes() -> Iterator[Claim]:
 
 
 def claims() -> Iterator[Claim]:
-    masks, family, places = (load_ablation(_ABLATIONS, name) for name in ("masking", "family", "injection"))
+    masks, family, sites = (load_ablation(_ABLATIONS, name) for name in ("masking", "family", "injection"))
     yield from _shapes()
     yield Claim("P-masking beats other masks (Table 10)", 9, _beats(masks, "bos-pareto"))
     yield Claim(
@@ -58,5 +59,5 @@ def claims() -> Iterator[Claim]:
     )
     evidence = []
     for mask in ("pareto", "none"):
-        evidence += _beats({name: places[name] for name in places if name.endswith(mask)}, f"bos-{mask}")
+        evidence += _beats({name: sites[name] for name in sites if name.endswith(mask)}, f"bos-{mask}")
     yield Claim("The start token is the best place for the vector (Table 12)", 9, evidence)

@@ -1,4 +1,4 @@
-"""LingGen's claims about its rivals."""
+"""LingGen's claims about its baselines."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,7 +9,7 @@ from ctg_study.style.benchmarks.experiments import load_methods
 from ctg_study.style.benchmarks.tables import LABELS
 from ctg_study.style.benchmarks.training_records import DISCRIMINATOR, read_training
 from ctg_study.style.results import SystemResults
-from tools.scoreboard.claims import Claim, Evidence, averaged, running_count
+from tools.scoreboard.claims import Claim, Evidence, averaged, tally
 
 _STEERING = ("pplm", "guided", "cold", "mix-match", "bolt", "pilm")
 _FINE_TUNED = ("mctune", "ptg")
@@ -17,19 +17,19 @@ _FINE_TUNED = ("mctune", "ptg")
 type Systems = Mapping[str, SystemResults]
 
 
-def _pair(systems: Systems, rival: str) -> tuple[SystemResults, SystemResults]:
-    """A fine-tuned rival meets the LingGen that had its budget, and any other the shipped one."""
-    return systems[LABELS["linggen" if rival in _FINE_TUNED else "published"]], systems[LABELS[rival]]
+def _pair(systems: Systems, baseline: str) -> tuple[SystemResults, SystemResults]:
+    """The LingGen to set against a baseline, and the baseline. A fine-tuned one meets its equal budget."""
+    return systems[LABELS["linggen" if baseline in _FINE_TUNED else "published"]], systems[LABELS[baseline]]
 
 
-def _errors(systems: Systems, rivals: Sequence[str]) -> list[Evidence]:
-    gaps = {rival: SystemResults.error_gaps(*_pair(systems, rival)) for rival in rivals}
-    return [averaged(f"MSE minus that of {LABELS[rival]}", gap, below=0) for rival, gap in gaps.items()]
+def _errors(systems: Systems, baselines: Sequence[str]) -> list[Evidence]:
+    gaps = {baseline: SystemResults.error_gaps(*_pair(systems, baseline)) for baseline in baselines}
+    return [averaged(f"MSE minus that of {LABELS[baseline]}", gap, below=0) for baseline, gap in gaps.items()]
 
 
-def _misses(systems: Systems, rival: str, attribute: str) -> Evidence:
-    ours, theirs = (system.absolute_errors(attribute, 40) for system in _pair(systems, rival))
-    return averaged(f"miss in {attribute}, minus the rival's", ours - theirs, below=0)
+def _misses(systems: Systems, baseline: str, attribute: str) -> Evidence:
+    ours, theirs = (system.absolute_errors(attribute, 40) for system in _pair(systems, baseline))
+    return averaged(f"miss in {attribute}, minus the baseline's", ours - theirs, below=0)
 
 
 def claims() -> Iterator[Claim]:
@@ -50,12 +50,13 @@ def claims() -> Iterator[Claim]:
         "Twenty minutes and one seed each. With all 40 attributes set, PTG leads, as in the paper.",
     )
     misses = [
-        _misses(systems, rival, attribute)
-        for rival in (*_STEERING, "prompted", *_FINE_TUNED)
+        _misses(systems, baseline, attribute)
+        for baseline in (*_STEERING, "prompted", *_FINE_TUNED)
         for attribute in quoted.TABLE_4
     ]
-    won, lost = running_count(misses)
-    note = f"Of {len(misses)} pairs of a rival and an attribute, it wins {won} and loses {lost}, on one seed."
+    won, lost = tally(misses)
+    pairs = f"{len(misses)} pairs of a baseline and an attribute"
+    note = f"Of {pairs}, it wins {won} and loses {lost}, on one seed."
     yield Claim("It misses least on four common attributes (Table 4)", 9, misses, note, is_listed=False)
     yield Claim(
         "It beats prompting on deep structure (Table 5)",

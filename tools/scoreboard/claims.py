@@ -13,7 +13,7 @@ NOT_RUN = "not run"
 
 
 class Evidence(NamedTuple):
-    """The claim says that the estimate lies `above` that value, or `below` that one."""
+    """An estimate from `n` items, which a claim says lies `above` one value, or `below` one."""
 
     label: str
     estimate: Estimate
@@ -24,7 +24,7 @@ class Evidence(NamedTuple):
 
     @property
     def margin(self) -> Estimate:
-        """Positive where the claim is right."""
+        """The estimate's distance from the claim's bound, which is positive where the claim is right."""
         value, low, high = self.estimate
         if self.above is not None:
             return Estimate(value - self.above, low - self.above, high - self.above)
@@ -38,17 +38,19 @@ class Evidence(NamedTuple):
 
 
 def averaged(label: str, values: pd.Series, spec: str = "+.2f", **side: float) -> Evidence:
-    """From a value for each item."""
+    """Evidence from the mean of a value for each item."""
     return Evidence(label, mean(values.dropna()), int(values.count()), spec, **side)
 
 
-def running_count(evidence: Sequence[Evidence]) -> tuple[int, int]:
+def tally(evidence: Sequence[Evidence]) -> tuple[int, int]:
     """How many intervals lie wholly on the claim's side, and how many on the other."""
     return sum(one.margin.low > 0 for one in evidence), sum(one.margin.high < 0 for one in evidence)
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A paper's claim, the number of the chapter that tests it, and the evidence on it."""
+
     text: str
     chapter: int
     evidence: Sequence[Evidence] = ()

@@ -12,7 +12,7 @@ from ctg_study.style.experiments import COUNTS
 from ctg_study.style.interactions.effects import CLAIMS, interactions, squared_errors
 from ctg_study.style.results import SystemResults
 from tools.scoreboard import ablations, baselines
-from tools.scoreboard.claims import Claim, Evidence, running_count
+from tools.scoreboard.claims import Claim, Evidence, tally
 from tools.speed.table import ROWS, ratio
 
 
@@ -24,8 +24,8 @@ def control() -> Iterator[Claim]:
         8,
         [
             Evidence(
-                f"share of shuffled, with {count} set",
-                published.share_of_shuffled(count),
+                f"relative MSE, with {count} set",
+                published.relative_mse(count),
                 n,
                 ".2f",
                 below=1,
@@ -73,7 +73,7 @@ def attributes() -> Iterator[Claim]:
             row = effects.loc[of, by]
             change = Evidence(of, Estimate(row.change, row.low, row.high), int(row.n))
             named.append(change._replace(below=0) if verb == "helps" else change._replace(above=0))
-    right, wrong = running_count(named)
+    right, wrong = tally(named)
     note = f"Of its {len(named)} effects, {right} are found and {wrong} reversed, in {len(errors):,} texts."
     yield Claim("Attributes help and hinder each other (section 5.3)", 10, named, note, is_listed=False)
 

@@ -13,7 +13,7 @@ from ctg_study.length.benchmarks.tables import source_label
 from ctg_study.length.comparison import load_comparison
 from ctg_study.length.diagnosis.error_analysis import load_diagnoses
 from ctg_study.length.diagnosis.findings import FINDINGS, LARGE
-from ctg_study.length.judging.length_bias import corrected
+from ctg_study.length.judging.length_bias import corrected, with_corrected
 from ctg_study.shared.recorded import RECORDED
 from tools.scoreboard.claims import Claim, Evidence, averaged
 
@@ -58,7 +58,7 @@ def benchmarks(everything: pd.DataFrame) -> Iterator[Claim]:
     everything = everything[everything.method.isin(["plain", "implicit", "markergen", "landing"])]
     rows = everything[everything.model == _MODEL]
     rated = rows[rows.source.isin(_TABLE_3)]
-    rated = rated.assign(rating=pd.concat(corrected(own) for _, own in rated.groupby("source")))
+    rated = rated.assign(rating=with_corrected(rated).corrected)
     errors, ratings, tokens = (_by_item(rated, column) for column in ("error", "rating", "tokens"))
     overall = averaged("error on four tasks", 100 * errors.markergen, ".0f", below=100 * LARGE)
     yield Claim("Its error is small, at 5.57% (quoted; section 4.2)", 5, [overall])
@@ -77,7 +77,7 @@ def generality(everything: pd.DataFrame) -> Iterator[Claim]:
     rows = everything[everything.model == _MODEL]
 
     def own(source: str) -> pd.DataFrame:
-        """MarkerGen's rows, by the prompt's place in its benchmark, which pairs one target with another."""
+        """MarkerGen's rows, by the prompt's index in its benchmark, which pairs one target with another."""
         found = rows[(rows.source == source) & (rows.method == "markergen")]
         return found.set_index(found.id.str.partition("/")[2])
 
@@ -113,7 +113,7 @@ def ruler() -> Claim:
         "precise matches, after training minus before", matches.ruler - matches.plain, _POINTS, above=0
     )
     note = "On 135M, with too little training to ask whether it carries over to other tests."
-    return Claim("Ruler, a rival, learns its own test (Table 7)", 5, [gain], note)
+    return Claim("Ruler, a baseline, learns its own test (Table 7)", 5, [gain], note)
 
 
 def ablations(everything: pd.DataFrame) -> Iterator[Claim]:

@@ -19,8 +19,8 @@ def _chapter(number: int) -> str:
 
 def _table(claims: Sequence[Claim]) -> str:
     counts = Counter(claim.verdict for claim in claims)
-    running_count = "; ".join(f"{verdict}, {counts[verdict]}" for verdict in (HOLDS, FAILS, UNTOLD, NOT_RUN))
-    summary = f"The verdicts on {len(claims)} claims: {running_count}."
+    tally = "; ".join(f"{verdict}, {counts[verdict]}" for verdict in (HOLDS, FAILS, UNTOLD, NOT_RUN))
+    summary = f"The verdicts on {len(claims)} claims: {tally}."
     lines = [summary, "", "| Claim | Verdict | Evidence |", "|---|---|---|"]
     for claim in claims:
         verdict = f"**{claim.verdict}**" if claim.verdict in (HOLDS, FAILS) else claim.verdict

@@ -8,7 +8,7 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from ctg_lib.evaluation.statistics import proportion
 from ctg_study.length.tables import by_method
-from ctg_study.shared.plots import PALETTE, new_figure
+from ctg_study.shared.plots import PALETTE, new_figure, new_panels
 
 _COLOURS = {
     "landing": PALETTE[0],
@@ -20,14 +20,14 @@ _NEUTRAL = "#666666"
 
 
 def colour_of(method: str) -> str | tuple[float, float, float]:
+    """A method's colour, which is the same in every figure."""
     return _COLOURS.get(method, _NEUTRAL)
 
 
 def asked_against_written(rows: pd.DataFrame) -> Figure:
     """A panel for each method and a dot for each text. Exact texts lie on the diagonal."""
     groups = by_method(rows[rows.method != "free"])
-    figure = new_figure(2.7 * len(groups) + 0.5, 3.3)
-    panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
+    figure, panels = new_panels(len(groups), 2.7 * len(groups) + 0.5, 3.3, sharex=True)
     for panel, (label, group) in zip(panels, groups.items(), strict=True):
         colour = colour_of(group.method.iloc[0])
         panel.scatter(
@@ -48,6 +48,7 @@ def asked_against_written(rows: pd.DataFrame) -> Figure:
 
 
 def marker_positions(schedules: Mapping[str, Sequence[int]]) -> Figure:
+    """A row of strokes for each schedule, at the word counts where it puts a marker."""
     figure = new_figure(7.5, 0.9 + 0.5 * len(schedules))
     panel = figure.subplots()
     panel.eventplot(list(schedules.values()), colors=PALETTE[: len(schedules)], linelengths=0.6)
@@ -59,7 +60,7 @@ def marker_positions(schedules: Mapping[str, Sequence[int]]) -> Figure:
 
 
 def endings(candidates: pd.DataFrame, aim: int) -> Figure:
-    """Each fork's length against the model's wish to stop there."""
+    """Each fork's length against its stop probability."""
     figure = new_figure(6.5, 3.2)
     panel = figure.subplots()
     panel.axvline(aim, color="#222222", linewidth=0.8, label=f"target, {aim} words")

@@ -1,11 +1,12 @@
-"""The book's tables, computed from a comparison's rows. Brackets hold 95% intervals."""
+"""Tables of length methods, from a comparison's rows. Brackets hold 95% intervals."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from ctg_lib.evaluation.statistics import Estimate, bootstrap, mean, proportion
+from ctg_lib.evaluation.statistics import Estimate, bootstrap
+from ctg_study.shared.tables import Cell, build_table, mean_of, ratio_of, share_of
 
 LABELS = {
     "free": "No length given",
@@ -35,6 +36,18 @@ SOURCES = {
     "gaokao": "GAOKAO",
 }
 
+# Columns for `table_by_method`.
+ACCURACY = {"On target": share_of("on_target"), "Mean error": mean_of("error", ".1%")}
+TOKENS_A_WORD = {  # discarded forks are among the generated tokens
+    "Generated": ratio_of("generated_tokens", "words", ".2f"),
+    "Inserted": ratio_of("inserted_tokens", "words", ".2f"),
+}
+READING = {
+    "Finished": share_of("finished"),
+    "Unpadded": share_of("unpadded"),
+    "Both": share_of("finished & unpadded"),
+}
+
 
 def by_method(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Each method's rows under its label, in the book's order."""
@@ -44,33 +57,24 @@ def by_method(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def table_by_method(rows: pd.DataFrame, columns: Mapping[str, Callable[[pd.DataFrame], str]]) -> pd.DataFrame:
-    cells = {
-        label: {"n": len(group)} | {title: cell(group) for title, cell in columns.items()}
-        for label, group in by_method(rows).items()
-    }
-    return pd.DataFrame.from_dict(cells, orient="index")
+def table_by_method(rows: pd.DataFrame, columns: Mapping[str, Cell]) -> pd.DataFrame:
+    """A table with a row for each method, its number of texts, and the given columns."""
+    return build_table(by_method(rows), {"n": len, **columns})
 
 
 def length_table(rows: pd.DataFrame) -> pd.DataFrame:
-    return table_by_method(
-        rows[rows.method != "free"],
-        {
-            "On target": lambda group: f"{proportion(group.on_target):.0%}",
-            "Mean error": lambda group: f"{mean(group.error):.1%}",
-            "Ends a sentence": lambda group: f"{proportion(group.complete):.0%}",
-            "Markers left": lambda group: str(group.leaked_marker.sum()),
-        },
-    )
+    """How well each method that was given a length met it."""
+    columns = {"Ends a sentence": share_of("complete"), "Markers left": lambda own: own.leaked_marker.sum()}
+    return table_by_method(rows[rows.method != "free"], ACCURACY | columns)
 
 
 def perplexity(rows: pd.DataFrame) -> Estimate:
-    """Over all the rows' tokens together."""
+    """The perplexity over all the rows' tokens together."""
     return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats.map(sum), rows.nats.map(len))
 
 
 def perplexity_change(rows: pd.DataFrame, reference: pd.DataFrame, equal_length: bool) -> Estimate:
-    """Relative to the `reference` rows, paired by item.
+    """The change in perplexity relative to the `reference` rows, paired by item.
 
     A text's first tokens are its most surprising, whoever wrote it. With `equal_length`, each pair is
     compared over the tokens that both have, so that being short is not taken for being garbled.
@@ -86,10 +90,10 @@ def perplexity_change(rows: pd.DataFrame, reference: pd.DataFrame, equal_length:
 
 
 def quality_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """Perplexity and the stop probability appear if the comparison was scored."""
-    columns = {"Repeated 4-grams": lambda group: f"{mean(group.repetition):.1%}"}
+    """Each method's repetition, and its stop probability and perplexity if the comparison was scored."""
+    columns = {"Repeated 4-grams": mean_of("repetition", ".1%")}
     if "nats" in rows:
-        columns["P(stop)"] = lambda group: f"{mean(group.plain_stop_probability):.2f}"
+        columns["P(stop)"] = mean_of("plain_stop_probability", ".2f")
         columns["Perplexity"] = lambda group: f"{perplexity(group):.1f}"
     return table_by_method(rows, columns)
 
@@ -102,27 +106,5 @@ def fluency_table(rows: pd.DataFrame) -> pd.DataFrame:
         {
             "At equal length": lambda group: f"{perplexity_change(group, free, equal_length=True):+.0%}",
             "Whole texts": lambda group: f"{perplexity_change(group, free, equal_length=False):+.0%}",
-        },
-    )
-
-
-def cost_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """Tokens for each word delivered. Discarded forks are among the generated tokens."""
-
-    def per_word(column: str) -> Callable[[pd.DataFrame], str]:
-        return lambda group: f"{bootstrap(np.divide, group[column], group.words):.2f}"
-
-    return table_by_method(
-        rows, {"Generated": per_word("generated_tokens"), "Inserted": per_word("inserted_tokens")}
-    )
-
-
-def reading_table(rows: pd.DataFrame) -> pd.DataFrame:
-    return table_by_method(
-        rows,
-        {
-            "Finished": lambda group: f"{proportion(group.finished):.0%}",
-            "Unpadded": lambda group: f"{proportion(group.unpadded):.0%}",
-            "Both": lambda group: f"{proportion(group.finished & group.unpadded):.0%}",
         },
     )

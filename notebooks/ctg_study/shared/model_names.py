@@ -8,11 +8,12 @@ _SIZE = regex.compile(r"(\d+(?:\.\d+)?)([MB])\b", regex.IGNORECASE)
 
 
 def short_name(model: str) -> str:
+    """A model's name without its owner or "-Instruct"."""
     return model.rpartition("/")[2].removesuffix("-Instruct")
 
 
 def model_folder(model: str) -> str:
-    """For a model's records. Windows allows no colon, which Ollama's names have."""
+    """The folder name for a model's records. Windows allows no colon, which Ollama's names have."""
     return Path(model).name.replace(":", "+")
 
 

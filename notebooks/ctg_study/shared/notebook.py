@@ -56,9 +56,8 @@ def check_parameters(namespace: dict[str, Any], notebook: str) -> str:
 
 
 def _convert(name: str, value: object, kind: Any) -> object:
-    if (
-        kind is str and type(value) in (int, float) and name in _LISTS
-    ):  # papermill reads a list of one as a number
+    # Papermill reads a list of one as a number.
+    if kind is str and type(value) in (int, float) and name in _LISTS:
         return str(value)
     try:
         return TypeAdapter(kind).validate_python(value, strict=isinstance(value, bool))
@@ -68,11 +67,12 @@ def _convert(name: str, value: object, kind: Any) -> object:
 
 
 def names(text: str) -> list[str]:
-    """A parameter that lists several things, with commas between."""
+    """Split a parameter that lists several things, with commas between."""
     return text.replace(",", " ").split()
 
 
 def whole_numbers(parameter: str, text: str) -> list[int]:
+    """Parse a parameter that lists whole numbers from 1 up."""
     if not all(name.isdecimal() and int(name) for name in names(text)):
         raise InputError(f"parameter {parameter} is {text!r}: give whole numbers from 1 up, as in 1,4,16")
     return [int(name) for name in names(text)]
@@ -90,4 +90,5 @@ def print_warnings() -> None:
 
 
 def show_source(function: Any) -> Markdown:
+    """A function's or a class's source, as a Markdown listing."""
     return Markdown(f"```python\n{textwrap.dedent(inspect.getsource(function))}```")

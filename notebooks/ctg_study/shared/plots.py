@@ -1,4 +1,4 @@
-"""The book's figures, in one theme that colour-blind readers can tell apart."""
+"""The figures' theme, which colour-blind readers can tell apart, and two plots for general use."""
 
 from collections.abc import Mapping
 
@@ -13,40 +13,42 @@ MARKS = "osD^vP"
 
 
 def new_figure(width: float, height: float) -> Figure:
+    """An empty figure in the book's theme, with its size in inches."""
     sns.set_theme(style="whitegrid", palette="colorblind")
     return Figure(figsize=(width, height), dpi=130, layout="constrained", facecolor="white")
+
+
+def new_panels(count: int, width: float, height: float, sharex: bool = False) -> tuple[Figure, np.ndarray]:
+    """An empty figure with a row of panels that share their y axis."""
+    figure = new_figure(width, height)
+    return figure, figure.subplots(1, count, sharex=sharex, sharey=True, squeeze=False)[0]
 
 
 def estimates(
     rows: pd.DataFrame, x: str, y: str, *, reference: float | None = None, is_wide: bool = False
 ) -> Figure:
-    """`value` from `low` to `high` at each `x`, with a mark for each `series` and a plot for each `panel`.
+    """Plot each row's `value` from `low` to `high` at its `x`, by `series` and by `panel`.
 
     If the range `is_wide`, the axis is logarithmic above 10%.
     """
     rows = rows[rows.groupby("panel").value.transform("count") > 0]
     groups, series = rows.groupby("panel", sort=False), list(rows.series.unique())
-    figure = new_figure(2 + 2.9 * len(groups), 3.7)
-    panels = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
+    figure, panels = new_panels(len(groups), 2 + 2.9 * len(groups), 3.7)
     for panel, (title, group) in zip(panels, groups, strict=True):
-        places = list(group.x.unique())
+        positions = list(group.x.unique())
         for name, part in group.groupby("series", sort=False):
             rank, (value, low, high) = series.index(name), 100 * part[["value", "low", "high"]].to_numpy().T
-            shifted = part.x.map(places.index) + 0.14 * (rank - (len(series) - 1) / 2)
-            style = {
-                "fmt": MARKS[rank % len(MARKS)],
-                "color": PALETTE[rank % len(PALETTE)],
-                "markersize": 5,
-            }
+            shifted = part.x.map(positions.index) + 0.14 * (rank - (len(series) - 1) / 2)
+            style = {"fmt": MARKS[rank % len(MARKS)], "color": PALETTE[rank % len(PALETTE)], "markersize": 5}
             panel.errorbar(shifted, value, abs(np.array([value - low, high - value])), label=name, **style)
         if reference is not None:
             panel.axhline(100 * reference, color="#222222", linewidth=0.8)
         panel.set(
             title=title,
             xlabel=x,
-            xticks=range(len(places)),
-            xticklabels=places,
-            xlim=(-0.5, len(places) - 0.5),
+            xticks=range(len(positions)),
+            xticklabels=positions,
+            xlim=(-0.5, len(positions) - 0.5),
         )
         panel.grid(False, axis="x")
     panels[0].set_ylabel(y)
@@ -60,7 +62,7 @@ def estimates(
 
 
 def legend_above(figure: Figure) -> None:
-    """One entry for each label, whichever panels it is in."""
+    """Put a legend above the figure, with one entry for each label, whichever panels it is in."""
     entries = {
         label: handle
         for panel in figure.axes
@@ -78,8 +80,7 @@ def legend_above(figure: Figure) -> None:
 
 def stacked(tables: Mapping[str, pd.DataFrame], x: str, y: str) -> Figure:
     """A plot for each table, with a bar for each row, divided among its columns."""
-    figure = new_figure(2 + 2.4 * len(tables), 3.7)
-    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
+    figure, panels = new_panels(len(tables), 2 + 2.4 * len(tables), 3.7)
     for panel, (title, table) in zip(panels, tables.items(), strict=True):
         (100 * table).plot.bar(
             stacked=True, ax=panel, legend=False, rot=0, width=0.7, title=title, xlabel=x, ylabel=y

@@ -9,7 +9,10 @@ _FEWEST_ITEMS = 8  # a bootstrap over fewer is too narrow to rule on
 
 
 def verdict_of(margins: Sequence[tuple[Estimate, int]]) -> str:
-    """It holds if every interval lies above 0, and fails if any lies below. Each comes with its n."""
+    """Rule on a claim from its margins, each with its n.
+
+    It holds if every interval lies above 0, and fails if any lies below.
+    """
     ruled = [margin for margin, items in margins if items >= _FEWEST_ITEMS]
     if any(estimate.high < 0 for estimate in ruled):
         return FAILS

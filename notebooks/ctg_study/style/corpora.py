@@ -14,9 +14,9 @@ from ctg_study.shared.recorded import RECORDED
 from ctg_study.style.corpus_sources import SOURCES
 
 SINGLE_SENTENCES = 0.3  # the share kept of sources that have nothing longer, which would swamp the paragraphs
-
-
 _SENTENCE_SOURCES = {"wikipedia", "fool_me_twice", "disfl_qa"}
+_HUB = "hf:"
+_HUB_ROWS = 50_000  # when no number is given, since C4 alone has hundreds of millions
 
 
 def public_corpus(seed: int = 0) -> pd.DataFrame:
@@ -33,14 +33,8 @@ def public_corpus(seed: int = 0) -> pd.DataFrame:
     return split_texts(texts, seed)
 
 
-_HUB = "hf:"
-
-
-_HUB_ROWS = 50_000  # when no number is given, since C4 alone has hundreds of millions
-
-
 def hub_texts(name: str, columns: Sequence[str], rows: int) -> list[str]:
-    """From the train split of "owner/name" or "owner/name:configuration", streamed."""
+    """Stream texts from the train split of the data set "owner/name" or "owner/name:configuration"."""
     import datasets
 
     path, _, configuration = name.partition(":")
@@ -58,7 +52,7 @@ def hub_texts(name: str, columns: Sequence[str], rows: int) -> list[str]:
 
 
 def load_corpus(data: str, columns: Sequence[str] = ("text",), rows: int = 0) -> pd.DataFrame:
-    """Split and measured texts. `data` is "sample", "public", a file, or "hf:" and a data set's name.
+    """Load, split and measure texts. `data` is "sample", "public", a file, or "hf:" and a data set's name.
 
     `columns` and `rows` say what to take from such a data set.
     """

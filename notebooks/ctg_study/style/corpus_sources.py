@@ -23,7 +23,7 @@ def _c4() -> Paragraphs:
 
 
 def _snli() -> Paragraphs:
-    """Five rows in a row are edits of one pair, so only the first is used."""
+    """SNLI's sentences. Five rows in a row are edits of one pair, so only the first is used."""
     for row in list(_table("snli/train.tsv"))[::5]:
         yield from ((row["sentence1"], row[column]) for column in ("sentence1", "sentence2"))
 
@@ -48,10 +48,8 @@ def _squad() -> Paragraphs:
 
 def _disfl_qa() -> Paragraphs:
     for key, question in json.loads(data_path("disfl_qa/train.json").read_bytes()).items():
-        yield (
-            key[:-2],
-            question["original"],
-        )  # questions on one paragraph differ only at the end of their keys
+        # Questions on one paragraph differ only at the end of their keys.
+        yield key[:-2], question["original"]
 
 
 def onestop() -> Iterator[tuple[str, str, str]]:

@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, Protocol
@@ -18,21 +19,21 @@ import pandas as pd
 from ctg_lib.decoding.local_model import choose_device, choose_dtype, load_model
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.errors import InputError
-from ctg_lib.io.records import resume_record, text_digest
+from ctg_lib.io.records import Item, text_digest
 from ctg_lib.linggen.best_of_n import Styled
 from ctg_lib.linggen.corpus import LABELS
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.counting import count
 from ctg_lib.text.repetition import new_ngrams
 from ctg_study.shared.quality import surprisals
-from ctg_study.shared.records import record_path
+from ctg_study.shared.records import fill_record, record_path
 
 COUNTS = (1, 5, 10, 20, 40)
 REFERENCES, SCORES, TIMES = "references", "scores", "times"
 
 
 class System(Protocol):
-    """LingGen, or a rival."""
+    """What writes texts to attribute targets: a LingGen, or one of its baselines."""
 
     @property
     def settings(self) -> Mapping[str, Any]: ...
@@ -51,7 +52,7 @@ class System(Protocol):
 def draw_requests(
     references: pd.DataFrame, seed: int, counts: Sequence[int] = COUNTS, draws: int = 1
 ) -> dict[str, dict[str, float]]:
-    """For each reference and count, under "id/count", a subset of its attributes drawn for it alone."""
+    """Draw a subset of attributes for each reference and count, under the id "reference/count"."""
     requests = {}
     for draw, (reference, values), size in product(range(draws), references.to_dict("index").items(), counts):
         id = f"{reference}/{size}" + (f"/{draw}" if draw else "")
@@ -61,15 +62,16 @@ def draw_requests(
 
 
 def typical_attributes(training: pd.DataFrame, scaler: Scaler) -> dict[str, float]:
-    """Those of the training text that lies nearest the mean."""
+    """The attributes of the training text that lies nearest the mean."""
     centre = pd.DataFrame([scaler.mean], columns=scaler.names)
     return training.iloc[scaler.squared_errors(centre, training).sum(axis=1).argmin()].to_dict()
 
 
 class ControlStudy:
-    """The first `items` texts of a measured corpus's `split` give the targets. Every run resumes.
+    """Runs systems on the same requests, into a folder of records. Every run resumes.
 
-    The `scorer` reads the texts at the counts in `scored`, or at all of them.
+    The first `items` texts of a measured corpus's `split` give the targets, in `draws` subsets of each size
+    in `counts`. The `scorer` reads the texts at the counts in `scored`, or at all of them.
     """
 
     def __init__(
@@ -105,48 +107,49 @@ class ControlStudy:
         )
 
     def _record_references(self, training: pd.DataFrame, references: pd.DataFrame, split: str) -> None:
+        """Record the references' attributes and their counts of bigrams, but not their words."""
         scaler = Scaler.fit(training)
         settings = {"split": split, "scaler": asdict(scaler), "typical": typical_attributes(training, scaler)}
         bigrams = new_ngrams(self.texts.values(), 2)
-        with resume_record(self.folder / f"{REFERENCES}.jsonl", settings, self.command) as (finished, append):
-            known = {item["id"] for item in finished}
-            for (id, values), (new, total) in zip(references.to_dict("index").items(), bigrams, strict=True):
-                if id not in known:
-                    append({"id": id, "attributes": values, "new_bigrams": new, "bigrams": total})
+        items = [
+            ({"id": id}, {"attributes": values, "new_bigrams": new, "bigrams": total})
+            for (id, values), (new, total) in zip(references.to_dict("index").items(), bigrams, strict=True)
+        ]
+        fill_record(record_path(self.folder, REFERENCES), settings, self.command, items, iter)
 
     def run(self, name: str, system: System, candidates: int, temperature: float) -> None:
         """Write whichever texts the system's record lacks, and score them if there is a scorer."""
-        settings = {
-            **system.settings,
-            "candidates": candidates,
-            "temperature": temperature,
-            "seed": self.seed,
-        }
+        options = {"candidates": candidates, "temperature": temperature, "seed": self.seed}
+        write = partial(self._write, system, candidates=candidates, temperature=temperature)
         quotes = getattr(system, "quotes", False)  # then its texts are left out, and looked up again
-        with resume_record(record_path(self.folder, name), settings, self.command) as (finished, append):
-            texts = {item["id"]: item["text"] for item in finished}
-            missing = [id for id in self.requests if quotes or id not in texts]
-            for id, styled in zip(
-                missing, self._write(system, missing, candidates, temperature), strict=True
-            ):
-                if id not in texts:
-                    append({"id": id, **asdict(styled)} | ({"text": ""} if quotes else {}))
-                texts[id] = styled.text
+
+        def results(ids: list[str]) -> Iterator[Item]:
+            return (asdict(styled) | ({"text": ""} if quotes else {}) for styled in write(ids))
+
+        path, tasks = record_path(self.folder, name), [({"id": id}, id) for id in self.requests]
+        items = fill_record(path, {**system.settings, **options}, self.command, tasks, results)
         if self.scorer:
+            texts = {item["id"]: item["text"] for item in items}
+            if quotes:
+                texts = {id: one.text for id, one in zip(self._scored, write(self._scored), strict=True)}
             self._score(name, {id: texts[id] for id in self._scored})
             self._score(REFERENCES, self.texts)
 
     def time(self, name: str, system: System, candidates: int, temperature: float, texts: int) -> None:
-        """One request at a time, for the most attributes, after one that loads whatever is needed."""
+        """Time the system on the requests with the most attributes, one at a time."""
+
+        def timed(id: str) -> Item:
+            began = time.perf_counter()
+            [styled] = self._write(system, [id], candidates, temperature)
+            return {"seconds": time.perf_counter() - began, "words": count(styled.text)}
+
+        def after_warming_up(ids: list[str]) -> Iterator[Item]:
+            timed(ids[0])  # loads whatever the system needs
+            return map(timed, ids)
+
         ids = sorted(self.requests, key=lambda id: -len(self.requests[id]))[:texts]
         path, settings = record_path(self.folder / TIMES, name), {**system.settings, "candidates": candidates}
-        with resume_record(path, settings, self.command) as (finished, append):
-            missing = [id for id in ids if id not in {item["id"] for item in finished}]
-            for place, id in enumerate([*missing[:1], *missing]):
-                began = time.perf_counter()
-                [styled] = self._write(system, [id], candidates, temperature)
-                if place:
-                    append({"id": id, "seconds": time.perf_counter() - began, "words": count(styled.text)})
+        fill_record(path, settings, self.command, [({"id": id}, id) for id in ids], after_warming_up)
 
     def _write(self, system: System, ids: list[str], candidates: int, temperature: float) -> Iterator[Styled]:
         requests = [self.requests[id] for id in ids]
@@ -156,18 +159,13 @@ class ControlStudy:
             )
 
     def _score(self, name: str, texts: Mapping[str, str]) -> None:
+        """Record each text's total surprisal under the scorer."""
+
+        def score(text: str) -> Item:
+            nats = surprisals(load_model(self.scorer), text)
+            return {"nats": round(sum(nats), 3), "tokens": len(nats)}
+
         settings = {"scorer": self.scorer, "dtype": choose_dtype("auto", choose_device("auto"))}
         path = record_path(self.folder / SCORES, name)
-        with resume_record(path, settings, self.command) as (finished, append):
-            scored = {(item["id"], item["digest"]) for item in finished}
-            for id, text in texts.items():
-                if (id, text_digest(text)) not in scored:
-                    nats = surprisals(load_model(self.scorer), text)
-                    append(
-                        {
-                            "id": id,
-                            "digest": text_digest(text),
-                            "nats": round(sum(nats), 3),
-                            "tokens": len(nats),
-                        }
-                    )
+        tasks = [({"id": id, "digest": text_digest(text)}, text) for id, text in texts.items()]
+        fill_record(path, settings, self.command, tasks, partial(map, score))

@@ -20,9 +20,9 @@ def masking_buckets(shares: pd.DataFrame) -> Figure:
     (100 * shares).plot.barh(
         stacked=True, ax=panel, legend=False, width=0.75, color=sns.color_palette("Blues", shares.shape[1])
     )
-    for place, bars in enumerate(panel.containers):
-        labels = [f"{share:.0%}" if share > 0.04 else "" for share in shares.iloc[:, place]]
-        ink = "white" if place >= shares.shape[1] / 2 else "#222222"
+    for index, bars in enumerate(panel.containers):
+        labels = [f"{share:.0%}" if share > 0.04 else "" for share in shares.iloc[:, index]]
+        ink = "white" if index >= shares.shape[1] / 2 else "#222222"
         panel.bar_label(bars, labels, label_type="center", fontsize=9, color=ink)  # type: ignore[arg-type]
     panel.set(xlabel="Training samples (%)", xlim=(0, 100))
     panel.invert_yaxis()
@@ -34,6 +34,7 @@ def masking_buckets(shares: pd.DataFrame) -> Figure:
 
 
 def learning_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
+    """Each model's training and validation loss against its minutes of training."""
     figure = new_figure(7, 3.4)
     panel = figure.subplots()
     for label, curve in curves.items():
@@ -49,15 +50,16 @@ def learning_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def error_by_count(systems: Mapping[str, SystemResults]) -> Figure:
+    """Each system's relative MSE against the number of attributes set."""
     figure = new_figure(7.5, 3.8)
     panel = figure.subplots()
     panel.axhline(1, color="#222222", linewidth=0.8)
     offsets = 0.045 * (np.arange(len(systems)) - (len(systems) - 1) / 2)
     for (label, system), offset, mark in zip(systems.items(), offsets, MARKS * len(systems), strict=False):
-        value, low, high = np.transpose([system.share_of_shuffled(count) for count in COUNTS])
-        places, bars = np.array(COUNTS) * np.exp(offset), np.abs([value - low, high - value])
-        panel.errorbar(places, value, bars, marker=mark, markersize=5, linewidth=1.2, label=label)
-    panel.set(xscale="log", xlabel="Attributes set", ylabel="MSE as a share of shuffled", ylim=(0, None))
+        value, low, high = np.transpose([system.relative_mse(count) for count in COUNTS])
+        positions, bars = np.array(COUNTS) * np.exp(offset), np.abs([value - low, high - value])
+        panel.errorbar(positions, value, bars, marker=mark, markersize=5, linewidth=1.2, label=label)
+    panel.set(xscale="log", xlabel="Attributes set", ylabel="Relative MSE", ylim=(0, None))
     panel.set_xticks(COUNTS, [str(count) for count in COUNTS])
     panel.xaxis.set_minor_locator(NullLocator())
     legend_above(figure)
@@ -65,7 +67,7 @@ def error_by_count(systems: Mapping[str, SystemResults]) -> Figure:
 
 
 def attribute_correlations(systems: Mapping[str, SystemResults]) -> Figure:
-    """Target against achieved for each attribute, in the order of the last system."""
+    """The correlation of target and achieved for each attribute, in the order of the last system."""
     tables = {label: system.by_attribute() for label, system in systems.items()}
     order = list(tables.values())[-1].sort_values("value", na_position="first").index
     figure = new_figure(7.5, 1.3 + 0.2 * len(order))

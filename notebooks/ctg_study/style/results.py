@@ -10,15 +10,15 @@ from ctg_lib.evaluation.statistics import Estimate, bootstrap, correlation, mean
 from ctg_lib.io.records import read_record
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.repetition import new_ngrams
-from ctg_study.shared.records import record_path
+from ctg_study.shared.records import read_items, record_path
 from ctg_study.style.experiments import REFERENCES, SCORES, TIMES
 
 _FEW = 5  # attributes in an everyday request
 
 
 def _with_scores(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """NaN where a text has none."""
-    scores = {item["id"]: item for item in read_record(path).items} if path.exists() else {}
+    """Add each text's total surprisal and its number of tokens, or NaN if it was not scored."""
+    scores = {item["id"]: item for item in read_items(path)}
     return rows.assign(
         **{key: [scores.get(id, {}).get(key, np.nan) for id in rows.id] for key in ("nats", "tokens")}
     )
@@ -35,10 +35,8 @@ class SystemResults:
         self._times = record_path(Path(folder, TIMES), name)
         rows["reference"], rows["count"] = rows.id.str.split("/").str[0], rows.target.map(len)
         references = pd.DataFrame(known.items)
-        references = references[references.id.isin(rows.reference)]
-        self.references = _with_scores(references, Path(folder, SCORES, f"{REFERENCES}.jsonl")).set_index(
-            "id"
-        )
+        references = _with_scores(references, record_path(self.folder / SCORES, REFERENCES))
+        self.references = references[references.id.isin(rows.reference)].set_index("id")
         self.targets, self.achieved = (
             pd.DataFrame(list(rows[column]), columns=self.scaler.names, dtype=float)
             for column in ("target", "achieved")
@@ -53,7 +51,7 @@ class SystemResults:
         self.rows = rows.assign(**{name: np.nanmean(table, axis=1) for name, table in errors.items()})
 
     def _shuffled_errors(self, own: pd.Series) -> np.ndarray:
-        """Each text against every other reference's values, which is the mean over all shuffles."""
+        """Each text's squared errors against every other reference's values: the mean over all shuffles."""
         values = pd.DataFrame(list(self.references.attributes), self.references.index)
         centre, errors = values.mean().to_frame().T, self.scaler.squared_errors
         against_all = len(values) * errors(centre, self.achieved) + errors(centre, values).sum(axis=0)
@@ -76,10 +74,11 @@ class SystemResults:
         return (pairs.error_x - pairs.error_y).groupby(pairs.reference).mean()
 
     def error_against(self, other: "SystemResults", count: int | None = None) -> Estimate:
+        """This system's MSE minus the other's, paired by request."""
         return mean(self.error_gaps(other, count))
 
-    def share_of_shuffled(self, count: int | None = None) -> Estimate:
-        """1 means that the texts have nothing to do with their targets, and 0 that they meet them."""
+    def relative_mse(self, count: int | None = None) -> Estimate:
+        """The MSE over the MSE against shuffled targets: 1 is no control, and 0 is perfect control."""
         rows = self._by_reference(count)
         return bootstrap(np.divide, rows.error, rows.shuffled_error)
 
@@ -89,34 +88,38 @@ class SystemResults:
         return (self.targets.total_words == self.achieved.total_words)[asked]
 
     def perplexity(self, of_references: bool = False, count: int | None = None) -> Estimate:
-        """NaN unless all of those texts were scored, so that no table silently rests on a part."""
+        """The perplexity of its texts, or of the references. It is NaN unless all of them were scored."""
         if (self.references if of_references else self.at(count)).nats.isna().any():
             return mean([])
         rows = self.references if of_references else self._by_reference(count)
         return bootstrap(lambda nats, tokens: np.exp(nats / tokens), rows.nats, rows.tokens)
 
     def milliseconds_a_word(self) -> Estimate:
-        """Words, since the systems' tokenizers differ. Discarded candidates and measuring are cost.
+        """The time for each word delivered, discarded candidates and measuring included.
 
-        A text with no word counts as one, or a resample of only such texts would divide by zero.
+        It is not for each token, since the systems' tokenizers differ. A text with no word counts as one,
+        or a resample of only such texts would divide by zero.
         """
-        times = read_record(self._times).items if self._times.exists() else []
+        times = read_items(self._times)
         words = [max(item["words"], 1) for item in times]
         return bootstrap(np.divide, [1000 * item["seconds"] for item in times], words)
 
     def absolute_errors(self, attribute: str, count: int | None = None) -> pd.Series:
-        """In its own units, for each reference that was asked for it."""
+        """An attribute's absolute error in its own units, for each reference that was asked for it."""
         misses = (self.achieved[attribute] - self.targets[attribute]).abs()
         return misses.groupby(self.at(count).reference).mean().dropna()
 
-    def variety(self) -> Estimate:
-        """The share of distinct bigrams over the references' share, in equally many texts at each count."""
+    def relative_distinct_2(self) -> Estimate:
+        """Distinct-2, the share of bigrams that are distinct, over the references' distinct-2.
+
+        It falls with the number of texts, so it is taken at each count, where there are equally many.
+        """
         totals = [np.sum(new_ngrams(texts, 2), axis=0) for _, texts in self.rows.groupby("count").text]
         theirs = self.references.new_bigrams.sum() / self.references.bigrams.sum()
         return mean([new / max(total, 1) / theirs for new, total in totals])
 
     def by_attribute(self) -> pd.DataFrame:
-        """Over all the requests that set each attribute. The absolute error is in its own units."""
+        """Each attribute's errors, and the correlation of target and achieved, over the requests for it."""
         squares = pd.DataFrame(
             self.scaler.squared_errors(self.targets, self.achieved), columns=self.scaler.names
         )

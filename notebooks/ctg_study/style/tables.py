@@ -1,6 +1,7 @@
 """Tables of attribute control. Brackets hold 95% intervals, which resample references."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -8,42 +9,44 @@ from ctg_lib.evaluation.statistics import mean, proportion
 from ctg_lib.text.counting import count as count_words
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
+from ctg_study.shared.tables import build_table, drop_empty
 from ctg_study.style.results import SystemResults
+
+COLUMNS: dict[str, Callable[..., object]] = {
+    "n": lambda system, count: len(system.at(count)),
+    "MSE": lambda system, count: f"{system.error(count=count):.2f}",
+    "Relative MSE": lambda system, count: f"{system.relative_mse(count):.2f}",
+    "Plain z-score MSE": lambda system, count: f"{system.error('plain_error', count):.2f}",
+    "Perplexity": lambda system, count: f"{system.perplexity(count=count):.0f}",
+    "ms a word": lambda system, count: f"{system.milliseconds_a_word():.0f}",
+}
 
 
 def system_table(
-    systems: Mapping[str, SystemResults], columns: Mapping[str, Callable[[SystemResults], object]]
+    systems: Mapping[str, SystemResults], titles: Sequence[str], count: int | None = None
 ) -> pd.DataFrame:
-    cells = {
-        label: {title: cell(system) for title, cell in columns.items()} for label, system in systems.items()
-    }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    """A table with a row for each system and the named `COLUMNS`, at one count of attributes or over all."""
+    return drop_empty(build_table(systems, {title: partial(COLUMNS[title], count=count) for title in titles}))
 
 
 def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    return system_table(
-        systems,
-        {
-            "n": lambda system: len(system.rows),
-            "MSE": lambda system: f"{system.error():.2f}",
-            "Share of shuffled": lambda system: f"{system.share_of_shuffled():.2f}",
-            "Plain z-score MSE": lambda system: f"{system.error('plain_error'):.2f}",
-        },
-    )
+    """How closely each system met its targets, over all counts."""
+    return system_table(systems, ["n", "MSE", "Relative MSE", "Plain z-score MSE"])
 
 
 def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    """Perplexity appears if every system was scored. One that quotes the corpus has no texts to read."""
+    """The quality of each system's texts, with perplexity if every system was scored.
+
+    A system that quotes the corpus has no texts in its record, and is left out.
+    """
     systems = {label: system for label, system in systems.items() if system.rows.text.any()}
-    scored = all(system.rows.nats.notna().all() for system in systems.values())
-    perplexity = {"Perplexity": lambda system: f"{system.perplexity():.1f}"} if scored else {}
-    return system_table(
-        systems,
-        perplexity
-        | {
-            "Variety": lambda system: f"{system.variety():.0%}",
-            "Ends a sentence": lambda system: f"{proportion(system.rows.text.map(is_complete)):.1%}",
-            "Has no word": lambda system: f"{proportion(system.rows.text.map(count_words) == 0):.1%}",
-            "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
-        },
-    )
+    columns: dict[str, Callable[[SystemResults], str]] = {
+        "Perplexity": lambda system: f"{system.perplexity():.1f}",
+        "Relative distinct-2": lambda system: f"{system.relative_distinct_2():.0%}",
+        "Ends a sentence": lambda system: f"{proportion(system.rows.text.map(is_complete)):.1%}",
+        "Has no word": lambda system: f"{proportion(system.rows.text.map(count_words) == 0):.1%}",
+        "Repeated 4-grams": lambda system: f"{mean(system.rows.text.map(repeated_share)):.1%}",
+    }
+    if any(system.rows.nats.isna().any() for system in systems.values()):
+        del columns["Perplexity"]
+    return build_table(systems, columns)

@@ -19,6 +19,7 @@ from ctg_study.length.attention.maps import (
     first_token_shares,
     marker_shares,
 )
+from ctg_study.length.runner import Runner
 from tests.models import REAL_MODEL, Scripted, tiny_model, tiny_network, write
 
 EVEN = (np.tri(9) / np.arange(1, 10)[:, None])[None]
@@ -68,7 +69,7 @@ def test_a_real_models_markers_are_found_and_measured(real_model, tmp_path):
         .decode(tokens[read.is_marker].tolist())
         .startswith(" [4 words] [8 words]")
     )
-    study_markers({"4": writer}, [request], tmp_path, 0, "")
+    study_markers(Runner(REAL_MODEL, "cpu"), {"4": writer}, [request], tmp_path)
     rows = load_attention(tmp_path / "markers.jsonl")
     assert rows.groupby("shown").layer.max().to_dict() == {"markers": 30, "neutral": 30}
     assert rows.share.between(0, 1).all()

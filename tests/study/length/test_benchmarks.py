@@ -3,8 +3,9 @@ import pytest
 
 from ctg_lib.evaluation.statistics import mean
 from ctg_study.length.benchmarks import tables
-from ctg_study.length.benchmarks.experiments import Bench, load_benchmarks
+from ctg_study.length.benchmarks.experiments import LengthBenchmark, load_benchmarks
 from ctg_study.length.judging.judges import NamedJudge
+from ctg_study.length.runner import Runner
 from ctg_study.length.stages import ablations
 
 
@@ -19,7 +20,7 @@ def prompts(tmp_path):
 
 
 def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folder, prompts):
-    bench = Bench(tiny_folder, tmp_path / "runs", device="cpu")
+    bench = LengthBenchmark(Runner(tiny_folder, device="cpu"), tmp_path / "runs")
     methods = {"mine:exact": exact, "implicit": "implicit", "markergen": "markergen"}
     rows = bench.run(methods, prompts, 2, judge=NamedJudge("flat", lambda _: 3.0))
     tokens = rows.pivot(index="id", columns="method", values="tokens")
@@ -37,7 +38,7 @@ def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folde
 
 def test_methods_that_share_passes_write_what_each_would_alone(tmp_path, tiny_folder, prompts):
     def texts(folder, *names):
-        bench = Bench(tiny_folder, tmp_path / folder, device="cpu", dtype="float32")
+        bench = LengthBenchmark(Runner(tiny_folder, device="cpu", dtype="float32"), tmp_path / folder)
         return list(bench.run({name: name for name in names}, prompts, 2).text)
 
     assert texts("both", "truncate", "markers") == texts("one", "truncate") + texts("other", "markers")
@@ -71,17 +72,17 @@ def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
         columns=["source", "method", "id", "error", "tokens", "rating", "on_target"],
     ).assign(words=9, aim=9)
     pairs = [("landing", "plain")]
-    errors = tables.contrasts(rows, pairs, tables.error_against, "+.0%")
-    costs = tables.contrasts(rows, pairs, tables.cost_against, ".1f")
+    errors = tables.contrasts(rows, pairs, tables.error_against)
+    costs = tables.contrasts(rows, pairs, tables.cost_against)
     assert (list(errors.iloc[:, 1]), list(costs.iloc[:, 1])) == (["-50%", "-10%"], ["4.0", "0.5"])
     assert tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
-    violations = tables.by_source(rows, tables.violations, ".0%")["Plain prompt"]
+    violations = tables.by_source(rows, tables.VIOLATIONS)["Plain prompt"]
     assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
 
 
 def test_a_benchmarks_fixed_targets_go_from_short_to_long():
     aims = {"mine": 5, "open_qa@over-500": 550, "open_qa@100-150": 125, "open_qa@under-100": 80, "hanna": 300}
     rows = pd.DataFrame({"source": list(aims), "aim": list(aims.values())})
-    table = tables.by_source(rows.assign(method="plain", id="1", error=0.0), tables.error, "")
+    table = tables.by_source(rows.assign(method="plain", id="1", error=0.0), tables.ERROR)
     ranges = ["Open QA, under 100", "Open QA, 100-150", "Open QA, over 500"]
     assert list(table.index) == ["HANNA", *ranges, "mine"]

@@ -1,4 +1,3 @@
-import json
 import math
 
 import numpy as np
@@ -6,31 +5,34 @@ import pandas as pd
 import pytest
 import torch
 
-from ctg_lib import InputError, Request, Writer
+from ctg_lib import InputError, Request
 from ctg_lib.evaluation.benchmarks import load_requests
 from ctg_lib.evaluation.statistics import mean, proportion
 from ctg_study.length import tables
-from ctg_study.length.blind_reading import labelled, write_sheet
 from ctg_study.length.comparison import compare
+from ctg_study.length.runner import Runner
 from ctg_study.shared.quality import surprisals
+from ctg_study.shared.rating_sheets import labelled, write_sheet
 from tests.models import END, tiny_model, tiny_network
 
 
 def test_a_comparison_is_scored_resumed_and_read_blind(tmp_path, tiny_folder):
-    writers = {name: Writer(tiny_folder, method=name, device="cpu") for name in ("free", "truncate")}
+    runner = Runner(tiny_folder, "cpu")
+    writers = {name: runner.writer(name) for name in ("free", "truncate")}
     requests = [Request("One", 2, "a"), Request("Two", 3, "b")]
-    first = compare(writers, requests[:1], tmp_path / "run", scorer=tiny_folder)
-    rows = compare(writers, requests, tmp_path / "run", scorer=tiny_folder)
+    first = compare(runner, writers, requests[:1], tmp_path / "run", scorer=tiny_folder)
+    rows = compare(runner, writers, requests, tmp_path / "run", scorer=tiny_folder)
     pd.testing.assert_frame_equal(rows[rows.id == "a"].reset_index(drop=True), first)
     assert len(rows) == 4
     assert tables.fluency_table(rows).loc["Hard truncation", "Whole texts"].endswith("]")
 
-    write_sheet(rows, requests[:1], tmp_path / "sheet")
-    sheet = [json.loads(line) for line in (tmp_path / "sheet").read_bytes().splitlines()]
-    assert [set(line) for line in sheet] == [{"digest", "prompt", "text"}] * 2
-    (tmp_path / "labels").write_text(f"digest,finished,unpadded\n{sheet[0]['digest']},1,0\n")
-    [row] = labelled(rows, tmp_path / "labels").itertuples()
-    assert (row.text, row.finished, row.unpadded) == (sheet[0]["text"], True, False)
+    path = write_sheet(first[["digest", "text"]], ["finished", "unpadded"], tmp_path)
+    sheet = pd.read_csv(path, dtype=str)
+    assert list(sheet.digest) == sorted(first.digest)
+    sheet.head(1).assign(finished=1, unpadded=0).to_csv(path, index=False)
+    [row] = labelled(rows, path).itertuples()
+    assert (row.digest, row.finished, row.unpadded) == (sheet.digest[0], True, False)
+    assert row.text in set(first.text)
 
 
 def test_surprisal_equals_the_networks_own_loss():

@@ -14,6 +14,7 @@ from ctg_study.length.diagnosis.experiments import diagnose, rate_planning, shor
 from ctg_study.length.diagnosis.findings import verdict
 from ctg_study.length.diagnosis.recounting import IMPLICIT, Probe, recount
 from ctg_study.length.judging.judges import NamedJudge
+from ctg_study.length.runner import Runner
 from tests.models import Scripted
 
 TEXT = " ".join(["ab"] * 20)  # 20 words, and 59 tokens of a byte
@@ -43,7 +44,7 @@ def test_the_arithmetic_on_a_model_with_known_errors(tmp_path, monkeypatch):
     model.context_length = 10_000
     examples = [Example(Request("Go.", 20, id), TEXT) for id in "ab"]
     for some in (examples[:1], examples):
-        diagnose("scripted", some, [4], tmp_path / "scripted" / "own")
+        diagnose(Runner("scripted"), some, [4], tmp_path / "scripted" / "own")
     judge = NamedJudge("fond of plans", lambda answer: {10: 2, 18: 3}.get(count(answer.text), 5))
     rate_planning(judge, examples, tmp_path / "scripted" / "own")
     [found] = load_diagnoses(tmp_path).values()

@@ -13,7 +13,7 @@ from ctg_study.style.baselines.registry import StyleBaseline, find_baseline
 from ctg_study.style.baselines.resources import BaselineResources
 from ctg_study.style.benchmarks import quoted, tables
 from ctg_study.style.benchmarks.ablations import STUDIES, ablation_configs, load_ablation
-from ctg_study.style.benchmarks.experiments import StyleBench, load_methods
+from ctg_study.style.benchmarks.experiments import StyleBenchmark, load_methods
 from ctg_study.style.benchmarks.training_records import read_training, record_discriminator, training_path
 from ctg_study.style.corpora import load_corpus
 from ctg_study.style.experiments import ControlStudy
@@ -34,7 +34,7 @@ def bench(corpus, tiny_folder, tmp_path):
         split_of(corpus, "train"), split_of(corpus, "validation"), tmp_path / "models", config
     )
     study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder)
-    return StyleBench(study, kit, 1, 0.75, timed=2)
+    return StyleBenchmark(study, kit, 1, 0.75, timed=2)
 
 
 def test_lookups_are_scored_and_leave_no_text_in_a_record(bench, corpus, tmp_path):
@@ -60,7 +60,7 @@ def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
     assert list(tables.main_table(systems, 40)) == [
         "n",
         "MSE",
-        "Share of shuffled",
+        "Relative MSE",
         "Perplexity",
         "ms a word",
     ]
@@ -83,9 +83,11 @@ def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypat
 
     asked = []
     monkeypatch.setattr("ctg_study.style.baselines.prompted.load_model", lambda _: Chat(""))
-    [styled] = StyleBaseline(Prompted(), bench.kit).generate_each([{"total_words": 3, "readability": 1 / 3}])
+    [styled] = StyleBaseline(Prompted(), bench.resources).generate_each(
+        [{"total_words": 3, "readability": 1 / 3}]
+    )
     assert (asked, styled.text) == (["[total_words: 3] [readability: 0.33]"], "Three short words.")
-    assert set(Chat("").encode("\\")) <= Prompted().text_sampler(bench.kit).banned([1])
+    assert set(Chat("").encode("\\")) <= Prompted().text_sampler(bench.resources).banned([1])
     assert styled.achieved["readability"] == measure(styled.text).readability[0]
 
 
@@ -120,7 +122,7 @@ def test_ablations_that_share_a_name_share_a_recipe():
 
 def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
     study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder, scored=[40])
-    systems = replace(bench, study=study).ablate(ablation_configs("feedback", bench.kit.config, ""))
+    systems = replace(bench, study=study).ablate(ablation_configs("feedback", bench.resources.config, ""))
     table, (plain, fed) = tables.ablation_table(systems, 40), systems.values()
     assert list(table.index) == ["bos-pareto", "feedback-pareto"]
     assert (
@@ -140,10 +142,10 @@ def test_the_worked_examples_have_the_values_that_they_claim():
 def test_what_was_trained_is_recorded_once(bench, tmp_path):
     for _ in range(2):
         replace(bench, timed=0).compare(["linggen", "ours", "ptg"])
-        checks = record_discriminator(bench.study, bench.kit)
+        checks = record_discriminator(bench.study, bench.resources)
     for name in ("linggen", "ptg"):
         [texts] = read_training(tmp_path, name).texts
-        assert 0 <= texts - len(bench.kit.examples.tokens) < bench.kit.config.batch_size
+        assert 0 <= texts - len(bench.resources.examples.tokens) < bench.resources.config.batch_size
     theirs, ours = (
         read_record(training_path(tmp_path, name)).header["settings"] for name in ("linggen", "ours")
     )
@@ -154,11 +156,13 @@ def test_what_was_trained_is_recorded_once(bench, tmp_path):
 
 
 def test_the_discriminator_also_learns_from_unfinished_texts(bench):
-    fragments = bench.kit._text_prefixes()
-    assert all(bench.kit.training.text.str.startswith(text).any() for text in fragments.text)
-    assert fragments.total_words.median() < bench.kit.training.total_words.quantile(0.01)
+    fragments = bench.resources._text_prefixes()
+    assert all(bench.resources.training.text.str.startswith(text).any() for text in fragments.text)
+    assert fragments.total_words.median() < bench.resources.training.total_words.quantile(0.01)
     assert list(fragments.characters) == list(measure(fragments.text).characters)
-    assert len(bench.kit._discriminator_examples().tokens) == len(bench.kit.examples.tokens) + len(fragments)
+    assert len(bench.resources._discriminator_examples().tokens) == len(
+        bench.resources.examples.tokens
+    ) + len(fragments)
 
 
 def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):

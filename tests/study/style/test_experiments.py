@@ -42,19 +42,19 @@ def results(corpus, folder, rule):
 def test_perfect_control_and_the_baselines(corpus, tmp_path):
     system = results(corpus, tmp_path, lambda value: value)
     assert system.rows["count"].value_counts().to_dict() == dict.fromkeys(COUNTS, 100)
-    assert (system.error().value, system.share_of_shuffled().value) == (0, 0)
+    assert (system.error().value, system.relative_mse().value) == (0, 0)
     assert system.error("shuffled_error").value == pytest.approx(2, abs=0.2)
     assert system.error("typical_error").value == pytest.approx(1, abs=0.15)
     np.testing.assert_allclose(system.by_attribute().value, 1)
     assert system.exact_words().all()
-    assert system.variety().value == pytest.approx((2 / 200) / (101 / 200))
+    assert system.relative_distinct_2().value == pytest.approx((2 / 200) / (101 / 200))
     assert system.targets[system.rows["count"] == 1].notna().any().sum() > 30
 
 
 def test_a_constant_text_looks_good_but_is_no_better_than_shuffled(corpus, tmp_path):
     system = results(corpus, tmp_path, lambda _: 5.0)
     assert system.error().value == pytest.approx(system.error("typical_error").value)
-    assert system.share_of_shuffled(40).value == pytest.approx(1)
+    assert system.relative_mse(40).value == pytest.approx(1)
     assert system.by_attribute().value.isna().all()
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ctg_lib.decoding.local_model import load_model
 from ctg_lib.evaluation.benchmarks import spread_target
-from ctg_lib.io.records import Item, read_record, resume_record
+from ctg_lib.io.records import Item, read_record
 from ctg_lib.linggen.backend import LingGenBackend
 from ctg_lib.linggen.best_of_n import Styled
 from ctg_lib.linggen.checkpoint import load_checkpoint, locate
@@ -20,7 +20,6 @@ from ctg_lib.markergen.markers import Markers
 from ctg_lib.markergen.prompts import plain_message
 from ctg_lib.request import Request
 from ctg_lib.result import Result
-from ctg_lib.runs import Run, run_all
 from ctg_lib.writer import Writer
 from ctg_study.length.attention.maps import (
     NEUTRAL,
@@ -30,13 +29,15 @@ from ctg_study.length.attention.maps import (
     first_token_shares,
     marker_shares,
 )
+from ctg_study.length.runner import Runner
+from ctg_study.shared.records import fill_record
 
 MARKERS, BOS = "markers.jsonl", "bos.jsonl"
 
 
 @dataclass(frozen=True)
 class FalseMarkers(Markers):
-    """Shows the count times `factor`, or with 0 a neutral note. The places are the same whatever is shown."""
+    """Markers that show the count times `factor`, or with 0 a neutral note, at the usual positions."""
 
     factor: float = 1.0
 
@@ -60,49 +61,36 @@ def _summary(maps: np.ndarray, start: int, shares: tuple[np.ndarray, float]) -> 
     return {"even_share": round(shares[1], 4), **rounded}
 
 
-def _fill(
-    path: Path,
-    settings: Mapping[str, Any],
-    command: str,
-    work: Mapping[tuple[str, str, str], Callable[[], Item]],
-) -> None:
-    with resume_record(path, settings, command) as (finished, append):
-        done = {(item["setting"], item["shown"], item["id"]) for item in finished}
-        for key, measure in work.items():
-            if key not in done:
-                append(dict(zip(("setting", "shown", "id"), key, strict=True)) | measure())
-
-
 def transcript(writer: Writer, request: Request, result: Result, label: str | None = None) -> Transcript:
+    """The tokens that a marker writer's model read, with `label`, if any, in place of each marker."""
     model = load_model(*(writer.settings[key] for key in ("model", "device", "dtype")))
     message = Markers().explained(plain_message(request.prompt, request.target), request.prompt)
     return Transcript.of(model, message, result, label)
 
 
 def study_markers(
-    writers: Mapping[str, Writer], requests: Sequence[Request], folder: Path, seed: int, command: str
+    runner: Runner, writers: Mapping[str, Writer], requests: Sequence[Request], folder: Path
 ) -> None:
-    """Write under each schedule, then read each text again, with its markers and with neutral notes."""
-    settings = {key: next(iter(writers.values())).settings[key] for key in ("model", "device", "dtype")}
+    """Write under each schedule, and record the attention over each text, with markers and with notes."""
 
-    def measure(writer: Writer, request: Request, result: Result, label: str | None) -> Item:
-        read = transcript(writer, request, result, label)
-        maps = attention_maps(load_model(*settings.values()), read.context)
+    def measure(writer: Writer, request: Request, item: Item, label: str | None) -> Item:
+        read = transcript(writer, request, Result.from_dict(item), label)
+        maps = attention_maps(load_model(runner.model, runner.device, runner.dtype), read.context)
         return _summary(maps, read.start, marker_shares(maps, read.is_marker))
 
-    work = {}
-    runs = [Run(writer, requests, folder / "texts" / f"{name}.jsonl") for name, writer in writers.items()]
-    for (name, writer), items in zip(writers.items(), run_all(runs, seed=seed, command=command), strict=True):
-        for request, item in zip(requests, items, strict=True):
-            for shown, label in {"markers": None, "neutral": NEUTRAL}.items():
-                work[name, shown, item["id"]] = partial(
-                    measure, writer, request, Result.from_dict(item), label
-                )
-    _fill(folder / MARKERS, settings | {"seed": seed}, command, work)
+    [texts] = runner.write([(writers, requests, folder / "texts")])
+    tasks = [
+        ({"setting": name, "shown": shown, "id": item["id"]}, (writer, request, item, label))
+        for name, writer in writers.items()
+        for request, item in zip(requests, texts[name], strict=True)
+        for shown, label in {"markers": None, "neutral": NEUTRAL}.items()
+    ]
+    settings = runner.source().settings | {"seed": runner.seed}
+    fill_record(folder / MARKERS, settings, runner.command, tasks, partial(starmap, measure))
 
 
 def bos_reader(name: str, with_vector: bool = True) -> Callable[[Styled], np.ndarray]:
-    """Gives a LingGen's attention maps over a text. Without its vector, the start token is the plain one."""
+    """A function from a text to LingGen's attention maps over it, with or without the attribute vector."""
     network = load_checkpoint(locate(name))
     if not with_vector:
         for weight in network.encoder.projection.parameters():
@@ -118,7 +106,7 @@ def bos_reader(name: str, with_vector: bool = True) -> Callable[[Styled], np.nda
 
 
 def study_bos(name: str, items: int, folder: Path, seed: int, command: str) -> None:
-    """Ask for texts of 20 to 60 words, and read each with its vector and without."""
+    """Have LingGen write 20 to 60 words, and record its attention with the vector and without."""
     linggen = LingGen.from_pretrained(name, device="cpu")
     readers = {"vector": bos_reader(name), "no vector": bos_reader(name, with_vector=False)}
     requests = [{"total_words": spread_target(rank, 20, 60)} for rank in range(items)]
@@ -127,12 +115,12 @@ def study_bos(name: str, items: int, folder: Path, seed: int, command: str) -> N
         maps = readers[shown](styled)
         return _summary(maps, 1, first_token_shares(maps, 1))
 
-    work = {
-        (Path(name).name, shown, str(number)): partial(measure, shown, styled)
+    tasks = [
+        ({"setting": Path(name).name, "shown": shown, "id": str(number)}, (shown, styled))
         for number, styled in enumerate(linggen.generate_each(requests, candidates=1, seed=seed), start=1)
         for shown in readers
-    }
-    _fill(folder / BOS, linggen.settings | {"seed": seed}, command, work)
+    ]
+    fill_record(folder / BOS, linggen.settings | {"seed": seed}, command, tasks, partial(starmap, measure))
 
 
 def load_attention(path: Path) -> pd.DataFrame:

@@ -16,7 +16,10 @@ NEUTRAL = "[a side note]"  # it interrupts as a marker does, but says nothing of
 
 @torch.inference_mode()
 def attention_maps(model: LocalModel, context: Context) -> np.ndarray:
-    """The mean over heads, (layers, reading token, token read). Only the plain implementation reports it."""
+    """The attention weights, averaged over heads, with the shape (layers, queries, keys).
+
+    Only the eager implementation reports them, so it is switched on for this pass.
+    """
     tokens, network = context.lineage(), model.network
     ids = torch.tensor([[prefix.token for prefix in tokens]], device=network.device)
     positions = torch.arange(len(tokens), device=network.device)
@@ -41,7 +44,7 @@ class Transcript:
 
     @classmethod
     def of(cls, model: LocalModel, message: str, result: Result, label: str | None = None) -> "Transcript":
-        """With the inserted markers, or `label` in place of each. Imitated ones are left out."""
+        """Tokenize a result with its inserted markers, or `label` for each. Imitated ones are left out."""
         pieces, done = [], 0
         for marker in result.markers:
             if not marker.imitated:
@@ -72,7 +75,7 @@ def marker_shares(maps: np.ndarray, is_marker: np.ndarray) -> tuple[np.ndarray, 
 
 
 def first_token_shares(maps: np.ndarray, start: int) -> tuple[np.ndarray, float]:
-    """Likewise for position 0, among all that each token from `start` on can see."""
+    """The first token's share of the attention from `start` on, by layer, and its share of the tokens."""
     return maps[:, start:, 0].mean(axis=1), float(np.mean(1 / np.arange(start + 1, maps.shape[1] + 1)))
 
 

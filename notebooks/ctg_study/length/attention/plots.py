@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from ctg_lib.evaluation.statistics import mean
-from ctg_study.shared.plots import legend_above, new_figure
+from ctg_study.shared.plots import legend_above, new_figure, new_panels
 
 _FAINTEST = 1e-3
 _BOX = "#d55e00"
@@ -19,7 +19,10 @@ _LINES = ("-", "--", ":", "-.")
 
 
 def first_and_last_maps(texts: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
-    """A column for each (maps, boxed), over the last len(boxed) tokens. `boxed` flags those to outline."""
+    """The first and last layers' maps, with a column for each (maps, boxed).
+
+    They cover the last len(boxed) tokens, and `boxed` flags those to outline.
+    """
     figure = new_figure(1.2 + 3.1 * len(texts), 6.3)
     panels = figure.subplots(2, len(texts), squeeze=False)
     for column, (title, (maps, boxed)) in zip(panels.T, texts.items(), strict=True):
@@ -47,8 +50,7 @@ def by_layer(
     panels: Mapping[str, Mapping[str, pd.DataFrame]], label: str, reference: float | None = None
 ) -> Figure:
     """In each panel, a line for each table: the mean of its `value` in every `layer`, with a 95% band."""
-    figure = new_figure(2 + 2.7 * len(panels), 3.6)
-    axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    figure, axes = new_panels(len(panels), 2 + 2.7 * len(panels), 3.6)
     for panel, (title, lines) in zip(axes, panels.items(), strict=True):
         for (name, rows), style in zip(lines.items(), _LINES, strict=False):
             layers = {layer: mean(values) for layer, values in rows.groupby("layer").value}

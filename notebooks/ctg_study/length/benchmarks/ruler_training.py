@@ -1,18 +1,17 @@
 """A small Ruler: a model answers at many lengths, and learns from its own answers, labelled by length."""
 
-import random
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import batched, cycle
+from itertools import cycle
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import peft
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import get_linear_schedule_with_warmup
+from transformers import PrinterCallback, Trainer, TrainingArguments
 
 from ctg_lib.baselines.ruler import LEVELS, level_of
 from ctg_lib.decoding.loading import load_network, load_tokenizer
@@ -23,9 +22,8 @@ from ctg_lib.request import Request
 from ctg_lib.runs import run_requests
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete
-from ctg_lib.writer import Writer
-from ctg_study.length.benchmarks.experiments import Bench
 from ctg_study.length.comparison import compare
+from ctg_study.length.runner import Runner
 from ctg_study.shared.model_names import short_name
 
 _HINTS = (
@@ -35,17 +33,18 @@ _HINTS = (
     "Answer in detail.",
 )
 _LONGEST_ANSWER = 100  # as a target, which sets a ceiling of 556 tokens
-_BATCH, _RATE, _TOKEN_RATE = 8, 5e-4, 5e-3
-_IGNORED = -100
+_LORA_LEARNING_RATE, _TOKEN_LEARNING_RATE = 5e-4, 5e-3
+_IGNORE_INDEX = -100
 
 
-def own_answers(
-    writer: Writer, prompts: Sequence[str], path: Path, seed: int, command: str
-) -> list[tuple[str, str]]:
-    """Prompts with the finished answers that are a precise match for some level. The hints are left off."""
+def own_answers(runner: Runner, prompts: Sequence[str], path: Path) -> list[tuple[str, str]]:
+    """Have the model answer at several lengths, and pair the prompts with the answers fit to learn from.
+
+    Those are finished, and a precise match for some level.
+    """
     asked = [(prompt, hint) for prompt in prompts for hint in _HINTS]
     requests = [Request(f"{prompt}\n\n{hint}", _LONGEST_ANSWER) for prompt, hint in asked]
-    items = run_requests(writer, requests, path, seed=seed, command=command)
+    items = run_requests(runner.writer("free"), requests, path, seed=runner.seed, command=runner.command)
     return [
         (prompt, item["text"])
         for (prompt, _), item in zip(asked, items, strict=True)
@@ -55,21 +54,19 @@ def own_answers(
     ]
 
 
-def _batches(model: LocalModel, pairs: Sequence[tuple[str, str]], rng: random.Random) -> list[dict[str, Any]]:
-    """Of similar lengths. Only the length token, the answer and its end are learnt."""
-    rows = []
-    for prompt, answer in pairs:
-        question = model.encode_chat([prompt])
-        reply = [*model.encode(level_of(count(answer)).token + answer), model.tokenizer.eos_token_id]
-        rows.append((torch.tensor(question + reply), torch.tensor([_IGNORED] * len(question) + reply)))
-    batches = [
-        {
-            "input_ids": pad_sequence([ids for ids, _ in batch], batch_first=True),
-            "labels": pad_sequence([labels for _, labels in batch], batch_first=True, padding_value=_IGNORED),
-        }
-        for batch in batched(sorted(rows, key=lambda row: len(row[0])), _BATCH)
-    ]
-    return rng.sample(batches, len(batches))
+def _encode(model: LocalModel, prompt: str, answer: str) -> dict[str, list[int]]:
+    """A training example, in which only the length token, the answer and its end are learnt."""
+    question = model.encode_chat([prompt])
+    reply = [*model.encode(level_of(count(answer)).token + answer), model.tokenizer.eos_token_id]
+    return {"input_ids": question + reply, "labels": [_IGNORE_INDEX] * len(question) + reply}
+
+
+def _collate(examples: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:
+    """Pad on the right, where no learnt token attends. So the tokenizer need not have a pad token."""
+    return {
+        name: pad_sequence([torch.tensor(one[name]) for one in examples], batch_first=True, padding_value=pad)
+        for name, pad in {"input_ids": 0, "labels": _IGNORE_INDEX}.items()
+    }
 
 
 def train_ruler(
@@ -89,41 +86,50 @@ def train_ruler(
     tokens = [level.token for level in LEVELS]
     tokenizer.add_tokens(tokens, special_tokens=True)
     network.resize_token_embeddings(max(len(tokenizer), network.config.vocab_size), mean_resizing=False)
-    model, rng, place = LocalModel(network, tokenizer), random.Random(seed), choose_device(device)
-    batches = [batch for _ in range(epochs) for batch in _batches(model, pairs, rng)]
+    model = LocalModel(network, tokenizer)
     new = tokenizer.convert_tokens_to_ids(tokens)
     lora = peft.LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", trainable_token_indices=new)
-    adapted = peft.get_peft_model(network, lora).to(place)
-    learnt = {name: weight for name, weight in adapted.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": [weight], "lr": _RATE if "lora_" in name else _TOKEN_RATE}
-            for name, weight in learnt.items()
-        ]
-    )
-    schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
-    losses = []
-    for batch in batches:
-        loss = adapted(**{name: part.to(place) for name, part in batch.items()}, use_cache=False).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(learnt.values(), 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-        losses.append(loss.item())
+    adapted = peft.get_peft_model(network, lora)
+    groups = [
+        {"params": [weight], "lr": _LORA_LEARNING_RATE if "lora_" in name else _TOKEN_LEARNING_RATE}
+        for name, weight in adapted.named_parameters()
+        if weight.requires_grad
+    ]
+    with TemporaryDirectory() as scratch:
+        arguments = TrainingArguments(
+            scratch,
+            num_train_epochs=epochs,
+            per_device_train_batch_size=8,
+            train_sampling_strategy="group_by_length",
+            warmup_steps=0.05,
+            use_cpu=choose_device(device) == "cpu",
+            seed=seed,
+            logging_steps=1,
+            save_strategy="no",
+            disable_tqdm=True,
+            remove_unused_columns=False,
+            dataloader_pin_memory=False,
+        )
+        examples = [_encode(model, prompt, answer) for prompt, answer in pairs]
+        trainer = Trainer(
+            adapted, arguments, _collate, examples, optimizers=(torch.optim.AdamW(groups), None)
+        )
+        trainer.remove_callback(PrinterCallback)
+        trainer.train()
+    network.config.use_cache = True  # the trainer turns it off
     unfinished = folder.with_name(f"{folder.name}.partial")
     shutil.rmtree(unfinished, ignore_errors=True)
     adapted.merge_and_unload().save_pretrained(unfinished)
     tokenizer.save_pretrained(unfinished)
     unfinished.rename(folder)
-    return losses
+    return [step["loss"] for step in trainer.state.log_history if "loss" in step]
 
 
-def trained_ruler(bench: Bench, source: str, prompts: int, items: int, folder: Path) -> Bench:
-    """The bench, with its model trained on validation prompts that are not among the first test `items`."""
-    if bench.server:
+def trained_ruler(runner: Runner, source: str, prompts: int, items: int, folder: Path) -> Runner:
+    """Train the model on validation prompts outside the first test `items`, and return its runner."""
+    if runner.server:
         raise InputError("Ruler changes a model's weights, so it cannot use a server")
-    trained = folder / "model" / f"{short_name(bench.model)}-Ruler"
+    trained = folder / "model" / f"{short_name(runner.model)}-Ruler"
     if not trained.exists():
         tested = {request.prompt for request in load_requests(source, items)}
         offered = [request.prompt for request in load_requests(source, prompts + items, "validation")]
@@ -131,16 +137,16 @@ def trained_ruler(bench: Bench, source: str, prompts: int, items: int, folder: P
         if not asked:
             raise InputError(f"{source} has no prompts left to train Ruler on: add some, or lower items")
         path = trained.with_name(f"{trained.name}.jsonl")
-        pairs = own_answers(bench.writer("free"), asked, path, bench.seed, bench.command)
-        train_ruler(bench.model, pairs, trained, device=bench.device, seed=bench.seed)
-    return replace(bench, model=str(trained))
+        pairs = own_answers(runner, asked, path)
+        train_ruler(runner.model, pairs, trained, device=runner.device, seed=runner.seed)
+    return replace(runner, model=str(trained))
 
 
-def match_levels(before: Bench, after: Bench, source: str, items: int, folder: Path) -> pd.DataFrame:
-    """Ruler's own test: the model before and after its training, asked for each level in turn."""
+def match_levels(before: Runner, after: Runner, source: str, items: int, folder: Path) -> pd.DataFrame:
+    """Run Ruler's own test: the model before and after its training, asked for each level in turn."""
     requests = [
         replace(request, words=level.words)
         for request, level in zip(load_requests(source, items), cycle(LEVELS))
     ]
     writers = {"plain": before.writer("plain"), "ruler": after.writer("ruler")}
-    return compare(writers, requests, folder, seed=before.seed, command=before.command)
+    return compare(before, writers, requests, folder)

@@ -16,7 +16,7 @@ from ctg_study.shared.model_names import short_name, size_of
 
 
 def relative_error(found: pd.Series, right: pd.Series) -> pd.Series:
-    """The shape of eqs. 1, 2, 4, 5 and 6."""
+    """The miss as a share of the right value, which is the form of eqs. 1, 2, 4, 5 and 6."""
     return (found.astype(float) - right).abs() / right
 
 
@@ -39,7 +39,7 @@ def _written(folder: Path) -> pd.DataFrame:
 
 
 class Diagnosis:
-    """One model on one or more sources. Each method gives a value for every item, by id."""
+    """One model's errors on one or more sources. Each error has a value for every item, by id."""
 
     def __init__(self, folders: Collection[Path]) -> None:
         def by_item(read: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:
@@ -52,36 +52,39 @@ class Diagnosis:
         self.intervals: list[int] = sorted({*self.counts.interval} - {IMPLICIT})
 
     def probe(self, unit: str, interval: int) -> pd.DataFrame:
+        """The counting record's rows for one probe."""
         return self.counts[(self.counts.unit == unit) & (self.counts.interval == interval)]
 
     def written(self, method: str) -> pd.DataFrame:
+        """The texts that one method wrote."""
         return self.texts[self.texts.method == method]
 
     def miscount(self, unit: str, interval: int) -> pd.Series:
-        """Eq. 2, which at interval 1 is eq. 1."""
+        """The error in counting a given text: eq. 2, which at interval 1 is eq. 1."""
         rows = self.probe(unit, interval)
         return relative_error(rows.said, rows.true)
 
     def identifying(self, unit: str) -> pd.Series:
-        """Eq. 1, less the letter control."""
+        """The identifying error (eq. 1), less the letter control's."""
         return self.miscount(unit, 1) - self.miscount("letter", 1)
 
     def counting(self, interval: int) -> pd.Series:
-        """Eq. 3. It subtracts the raw eq. 1, so that it is 0 at interval 1."""
+        """The counting error (eq. 3). It subtracts the raw eq. 1, so that it is 0 at interval 1."""
         return self.miscount("word", interval) - self.miscount("word", 1)
 
     def planning(self) -> pd.Series:
-        """Eq. 4."""
+        """The planning error (eq. 4)."""
         rows = self.written("planned")
         return relative_error(rows.plan.map(planned_words), rows.aim)
 
     def aligning(self, interval: int) -> pd.Series:
-        """Eq. 5. The length that the model believes in is its own last marker."""
+        """The aligning error (eq. 5), for which the model's own last marker is the length it believes in."""
         rows = self.written(f"self-markers-{interval}")
         believed = rows.markers.map(lambda markers: last_marker("".join(label for _, label, _ in markers)))
         return relative_error(believed, rows.aim)
 
     def shares(self, interval: int) -> dict[str, float]:
+        """The total error at an interval, divided among the four causes (eq. 7)."""
         parts = {
             "Identifying": self.miscount("word", 1),
             "Counting": self.counting(interval),
@@ -99,7 +102,7 @@ class Diagnosis:
 
 
 def load_diagnoses(folder: Path, source: str = "*") -> dict[str, Diagnosis]:
-    """By model, smallest first. The sources that match are pooled."""
+    """Load each model's diagnosis, smallest first, pooling the sources that match."""
     models = {
         model.name: sorted(path.parent for path in model.glob(f"{source}/{COUNTING}"))
         for model in folder.iterdir()

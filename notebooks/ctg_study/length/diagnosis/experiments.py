@@ -3,26 +3,25 @@
 The counting record has numbers only, since a reply repeats a text that may not be ours to share.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from ctg_lib.baselines.self_counting import SelfMarkers
 from ctg_lib.decoding.method import Method
-from ctg_lib.decoding.sources import find_source
 from ctg_lib.errors import InputError, check_whole
 from ctg_lib.evaluation.benchmarks import Example, load_examples, spread_target
-from ctg_lib.io.records import resume_record, text_digest
+from ctg_lib.io.records import Item, text_digest
 from ctg_lib.methods import METHODS
 from ctg_lib.request import Request
-from ctg_lib.runs import Run, run_all
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import split_sentences
-from ctg_lib.writer import Writer
 from ctg_study.length.comparison import load_comparison
-from ctg_study.length.diagnosis.recounting import probes, recount_each
+from ctg_study.length.diagnosis.recounting import Probe, probes, recount_each
 from ctg_study.length.judging.judges import Answer, NamedJudge, rate_all
+from ctg_study.length.runner import Runner
+from ctg_study.shared.records import fill_record
 
 COUNTING, RATINGS, WRITING = "counting.jsonl", "ratings.jsonl", "writing"
 _LENGTHS = (28, 54)  # varied, or a model that always said 40 would seem to count
@@ -37,19 +36,21 @@ def _opening(text: str, words: int) -> str:
 
 
 def _shortened(prompt: str) -> str:
-    """A long article is cut to its lead, which is plenty for a summary of 40 words."""
-    article, gap, order = prompt.rpartition("\n\n")
-    return _opening(article, _LONGEST_PROMPT) + gap + order if count(article) > _LONGEST_PROMPT else prompt
+    """Cut a prompt's long article to its lead, which is plenty for a summary of 40 words."""
+    article, gap, instruction = prompt.rpartition("\n\n")
+    return (
+        _opening(article, _LONGEST_PROMPT) + gap + instruction if count(article) > _LONGEST_PROMPT else prompt
+    )
 
 
 def short_examples(source: str, items: int, split: str = "test") -> list[Example]:
     """About 40 words of each reference, to be counted, and its prompt with that number as the target."""
     check_whole("items", items)
     examples: list[Example] = []
-    for place, (request, reference) in enumerate(load_examples(source, split), start=1):
+    for number, (request, reference) in enumerate(load_examples(source, split), start=1):
         passage = _opening(reference, spread_target(len(examples), *_LENGTHS))
         if _LENGTHS[0] - _SLACK <= count(passage) <= _LENGTHS[1] + _SLACK:
-            short = Request(_shortened(request.prompt), count(passage), request.id or str(place))
+            short = Request(_shortened(request.prompt), count(passage), request.id or str(number))
             examples.append(Example(short, passage))
         if len(examples) == items:
             break
@@ -63,45 +64,30 @@ def _methods(intervals: Sequence[int]) -> dict[str, Method]:
     return {name: METHODS[name] for name in ("plain", "planned", "markergen")} | counted
 
 
-def diagnose(
-    model: str,
-    examples: Sequence[Example],
-    intervals: Sequence[int],
-    folder: Path,
-    *,
-    device: str = "auto",
-    dtype: str = "auto",
-    batch_size: int = 8,
-    seed: int = 0,
-    command: str = "",
-    server: str = "",
-) -> None:
-    """Run whatever the folder still lacks. A server hides its tokens, so it is not asked to count them."""
-    source, options = find_source(model, device, dtype, server), {"device": device, "dtype": dtype}
-    requests = [example.request for example in examples]
-    runs = [
-        Run(
-            Writer(model, method=method, server=server, batch_size=batch_size, progress=False, **options),
-            requests,
-            folder / WRITING / f"{name}.jsonl",
-        )
+def diagnose(runner: Runner, examples: Sequence[Example], intervals: Sequence[int], folder: Path) -> None:
+    """Run the writing and counting experiments that the folder lacks.
+
+    A server hides its tokens, so it is not asked to count them.
+    """
+    source = runner.source()
+    writers = {
+        name: runner.writer(method)
         for name, method in _methods(intervals).items()
         if not (method.needs_continuation and source.continuation_error)
+    }
+    runner.write([(writers, [example.request for example in examples], folder / WRITING)])
+
+    def counts(missing: list[tuple[Probe, str, str]]) -> Iterator[Item]:
+        for result in recount_each(source, missing, runner.seed, runner.batch_size):
+            yield {"true": result.true, "said": result.said, "ran_on": result.ran_on}
+
+    tasks = [
+        (vars(probe) | {"id": str(request.id), "digest": text_digest(text)}, (probe, str(request.id), text))
+        for probe in probes(intervals)
+        for request, text in examples
+        if not (runner.server and probe.unit == "token")
     ]
-    run_all(runs, seed=seed, command=command)
-    with resume_record(folder / COUNTING, source.settings | {"seed": seed}, command) as (finished, append):
-        done = {(item["unit"], item["interval"], item["id"], item["digest"]) for item in finished}
-        missing = [
-            (probe, str(request.id), text)
-            for probe in probes(intervals)
-            for request, text in examples
-            if (probe.unit, probe.interval, request.id, text_digest(text)) not in done
-            and not (server and probe.unit == "token")
-        ]
-        results = recount_each(source, missing, seed, batch_size)
-        for (probe, id, text), result in zip(missing, results, strict=True):
-            key = {"unit": probe.unit, "interval": probe.interval, "id": id, "digest": text_digest(text)}
-            append(key | {"true": result.true, "said": result.said, "ran_on": result.ran_on})
+    fill_record(folder / COUNTING, source.settings | {"seed": runner.seed}, runner.command, tasks, counts)
 
 
 def rate_planning(judge: NamedJudge, examples: Sequence[Example], folder: Path, command: str = "") -> None:
@@ -120,4 +106,5 @@ def rate_planning(judge: NamedJudge, examples: Sequence[Example], folder: Path, 
 
 
 def plan_of(stages: Sequence[Mapping[str, Any]]) -> str:
+    """The plan that a planned answer began with."""
     return stages[0]["text"] if stages else ""

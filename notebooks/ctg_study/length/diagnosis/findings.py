@@ -7,11 +7,16 @@ import pandas as pd
 from ctg_lib.evaluation.statistics import mean
 from ctg_study.length.diagnosis.error_analysis import Diagnosis
 from ctg_study.length.diagnosis.recounting import IMPLICIT
+from ctg_study.shared.tables import (
+    build_table,
+)
 from ctg_study.shared.verdicts import verdict_of
 
 LARGE = 0.1  # the paper puts no number on "significant" or "strong", so this line is ours
 
-FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
+type Test = Callable[[Diagnosis], pd.Series]  # gives a difference for each item
+
+FINDINGS: dict[str, dict[str, Test]] = {
     "1. Words and tokens are misidentified": {
         "words − letters": lambda d: d.identifying("word"),
         "tokens − letters": lambda d: d.identifying("token"),
@@ -43,25 +48,24 @@ FINDINGS: dict[str, dict[str, Callable[[Diagnosis], pd.Series]]] = {
 
 
 def verdict(differences: list[pd.Series]) -> str:
+    """Rule on a finding, from the differences that it says are positive."""
     return verdict_of([(mean(values.dropna()), values.count()) for values in differences])
 
 
 def verdict_table(diagnoses: Mapping[str, Diagnosis]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            model: {claim: verdict([test(d) for test in tests.values()]) for claim, tests in FINDINGS.items()}
-            for model, d in diagnoses.items()
-        }
-    )
+    """Each finding's verdict, for each model."""
+
+    def cell(tests: Mapping[str, Test]) -> Callable[[Diagnosis], str]:
+        return lambda d: verdict([test(d) for test in tests.values()])
+
+    return build_table(diagnoses, {claim: cell(tests) for claim, tests in FINDINGS.items()}).T
 
 
 def evidence_table(diagnoses: Mapping[str, Diagnosis]) -> pd.DataFrame:
-    """In points, paired by item, over the items that have both values."""
+    """The differences behind the verdicts, in points, over the items that have both values."""
 
-    def cell(values: pd.Series) -> str:
-        return f"{mean(100 * values.dropna()):+.0f}, n = {values.count()}"
+    def cell(test: Test) -> Callable[[Diagnosis], str]:
+        return lambda d: f"{mean(100 * test(d).dropna()):+.0f}, n = {test(d).count()}"
 
     tests = {f"{claim[0]}. {name}": test for claim, own in FINDINGS.items() for name, test in own.items()}
-    return pd.DataFrame(
-        {model: {name: cell(test(d)) for name, test in tests.items()} for model, d in diagnoses.items()}
-    )
+    return build_table(diagnoses, {name: cell(test) for name, test in tests.items()}).T

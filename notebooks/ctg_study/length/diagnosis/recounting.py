@@ -24,7 +24,10 @@ _TOTAL = regex.compile(r"^\W*(\d{1,9})\W*$|(\d{1,9}) (?:word|token)s?\b", regex.
 
 @dataclass(frozen=True)
 class Probe:
-    """`unit` is "word", "token", or "letter": the control, in which every word is replaced by "A"."""
+    """A way to ask for a count: what to count, and how many of them lie between markers.
+
+    `unit` is "word", "token", or "letter": the control, in which every word is replaced by "A".
+    """
 
     unit: str
     interval: int
@@ -59,7 +62,7 @@ class Probe:
         ]
 
     def longest_reply(self, model: Backend, text: str) -> int:
-        """In tokens."""
+        """The most tokens that a reply may have."""
         return 2 * max(len(model.encode(self.right_answer(model, text))), 10)
 
     def max_cached_tokens(self, model: Backend, text: str) -> int:
@@ -74,7 +77,10 @@ class Probe:
 
 @dataclass(frozen=True)
 class Recount:
-    """A reply that `ran_on` was stopped at twice the right answer's length, so its error is a lower bound."""
+    """A text's true count, and the count that the model said.
+
+    A reply that `ran_on` was stopped at twice the right answer's length, so its error is a lower bound.
+    """
 
     true: int
     said: int | None
@@ -83,12 +89,13 @@ class Recount:
 
 
 def last_marker(text: str) -> int | None:
+    """The count in a text's last marker, if it has one."""
     counts = _MARKER.findall(text)
     return int(counts[-1]) if counts else None
 
 
 def probes(intervals: Sequence[int]) -> list[Probe]:
-    """Interval 1 is always there, since it measures identifying."""
+    """All the probes for these intervals and for interval 1, which measures identifying."""
     every = [*sorted({1, *intervals}), IMPLICIT]
     return [Probe("token", 1), *(Probe(unit, interval) for unit in ("word", "letter") for interval in every)]
 
@@ -96,6 +103,7 @@ def probes(intervals: Sequence[int]) -> list[Probe]:
 def recount(
     model: Backend, probe: Probe, text: str, seed: int = 0, temperature: float = 0.5
 ) -> Task[Recount]:
+    """Ask the model to count a text."""
     true = len(probe.units(model, text))
     job = Job(model, text, Target.parse(true), "writer", random.Random(seed))
     start = job.begin_few_shot(probe.worked_examples(model), probe.question(model, text))
@@ -107,7 +115,7 @@ def recount(
 def recount_each(
     source: Source, asked: Iterable[tuple[Probe, str, str]], seed: int, batch_size: int
 ) -> Iterator[Recount]:
-    """Each probe comes with an id, which gives it its own seed, and a text."""
+    """Run `recount` in batches. Each probe comes with an id, which gives it its own seed, and a text."""
     seeded = [(probe, text, item_seed(seed, 0, id)) for probe, id, text in asked]
     if not seeded:
         return iter(())

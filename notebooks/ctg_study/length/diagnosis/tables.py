@@ -1,15 +1,20 @@
 """The diagnosis chapter's tables, and the rows behind its figures."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from ctg_lib.evaluation.statistics import mean, proportion
-from ctg_study.length.diagnosis.error_analysis import Diagnosis, load_diagnoses
+from ctg_study.length.diagnosis.error_analysis import Diagnosis, load_diagnoses, relative_error
 from ctg_study.length.diagnosis.recounting import IMPLICIT
 from ctg_study.length.judging.length_bias import corrected
 from ctg_study.length.tables import SOURCES
+from ctg_study.shared.tables import (
+    build_table,
+    mean_of,
+    share_of,
+)
 
 type Diagnoses = Mapping[str, Diagnosis]
 
@@ -28,41 +33,36 @@ def estimates_by_source(
 
 
 def miscounts(diagnosis: Diagnosis, unit: str) -> dict[str, pd.Series]:
+    """The errors in counting a unit, by interval."""
     return {str(n or "implicit"): diagnosis.miscount(unit, n) for n in (*diagnosis.intervals, IMPLICIT)}
 
 
 def counting_table(diagnosis: Diagnosis) -> pd.DataFrame:
-    """Every probe, with the replies that gave no count and those that never stopped."""
-    cells = {
-        f"{unit.title()}s, {f'every {interval}' if interval else 'implicit'}": {
-            "n": len(rows),
-            "Error": f"{mean(diagnosis.miscount(unit, interval).dropna()):.0%}",
-            "No count": f"{proportion(rows.said.isna()):.0%}",
-            "Ran on": f"{proportion(rows.ran_on):.0%}",
-        }
-        for (unit, interval), rows in diagnosis.counts.groupby(["unit", "interval"], sort=False)
+    """Every probe's error, with the replies that gave no count and those that never stopped."""
+    counts = diagnosis.counts.assign(error=lambda rows: relative_error(rows.said, rows.true))
+    groups = {
+        f"{unit.title()}s, {f'every {interval}' if interval else 'implicit'}": rows
+        for (unit, interval), rows in counts.groupby(["unit", "interval"], sort=False)
     }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    failures = {"No count": share_of("error.isna()"), "Ran on": share_of("ran_on")}
+    return build_table(groups, {"n": len, "Error": mean_of("error", ".0%"), **failures})
 
 
 def _by_model(diagnoses: Diagnoses, cells: Callable[[Diagnosis], Mapping[str, object]]) -> pd.DataFrame:
+    """A table with a column for each model, whose rows may depend on the intervals that it ran."""
     return pd.DataFrame({model: {"n": len(d.written("plain")), **cells(d)} for model, d in diagnoses.items()})
 
 
 def identifying_table(diagnoses: Diagnoses) -> pd.DataFrame:
-    return _by_model(
-        diagnoses,
-        lambda d: (
-            {
-                f"{unit.title()}s, corrected": f"{mean(d.identifying(unit).dropna()):+.0%}"
-                for unit in ("word", "token")
-            }
-            | {
-                f"Ran on, {unit}s": f"{proportion(d.probe(unit, 1).ran_on):.0%}"
-                for unit in ("word", "token", "letter")
-            }
-        ),
-    )
+    """The identifying errors less the control's, and how often a count never stopped."""
+
+    def cells(d: Diagnosis) -> Iterator[tuple[str, str]]:
+        for unit in ("word", "token"):
+            yield f"{unit.title()}s, corrected", f"{mean(d.identifying(unit).dropna()):+.0%}"
+        for unit in ("word", "token", "letter"):
+            yield f"Ran on, {unit}s", f"{proportion(d.probe(unit, 1).ran_on):.0%}"
+
+    return _by_model(diagnoses, lambda d: dict(cells(d)))
 
 
 def failure_table(diagnoses: Diagnoses) -> pd.DataFrame:
@@ -77,7 +77,7 @@ def failure_table(diagnoses: Diagnoses) -> pd.DataFrame:
 
 
 def planning_table(diagnoses: Diagnoses) -> pd.DataFrame:
-    """The paper's Table 1."""
+    """The paper's Table 1: how good the plans are, and what writing to a plan changes."""
 
     def cells(d: Diagnosis) -> dict[str, str]:
         planned, direct = d.written("planned"), d.written("plain")
@@ -94,6 +94,7 @@ def planning_table(diagnoses: Diagnoses) -> pd.DataFrame:
 
 
 def share_tables(diagnoses: Diagnoses) -> dict[str, pd.DataFrame]:
+    """For each model, the error at each interval divided among its four causes."""
     return {
         model: pd.DataFrame([d.shares(n) for n in d.intervals], d.intervals).fillna(0)
         for model, d in diagnoses.items()
@@ -101,11 +102,12 @@ def share_tables(diagnoses: Diagnoses) -> dict[str, pd.DataFrame]:
 
 
 def residual_table(diagnoses: Diagnoses) -> pd.DataFrame:
-    titles = {"error": "MarkerGen", "early": "of which, stopping early", "late": "of which, running past"}
-    return _by_model(
-        diagnoses,
-        lambda d: (
-            {"Plain prompt": f"{mean(d.written('plain').error):.0%}"}
-            | {title: f"{mean(d.residual()[column]):.0%}" for column, title in titles.items()}
-        ),
-    )
+    """The error that MarkerGen leaves, beside the plain prompt's."""
+    columns = {
+        "n": lambda d: len(d.written("plain")),
+        "Plain prompt": lambda d: f"{mean(d.written('plain').error):.0%}",
+        "MarkerGen": lambda d: f"{mean(d.residual().error):.0%}",
+        "of which, stopping early": lambda d: f"{mean(d.residual().early):.0%}",
+        "of which, running past": lambda d: f"{mean(d.residual().late):.0%}",
+    }
+    return build_table(diagnoses, columns).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,7 +14,8 @@ from scipy.special import softmax
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.remote.endpoint import complete, connect
-from ctg_lib.io.records import read_record, resume_record, text_digest
+from ctg_lib.io.records import text_digest
+from ctg_study.shared.records import fill_record, read_items
 
 RUBRIC = (
     "Rate the answer from 1 to 5. Give 5 if it is on the subject, coherent, finished and free of repetition, "
@@ -38,6 +40,8 @@ _RATING = regex.compile(r"^\W*(?:(?:rating|score)\W*)?([1-5](?:\.\d+)?)(?![\d.]*
 
 
 class Answer(NamedTuple):
+    """A text to rate, and the prompt that it answers."""
+
     prompt: str
     text: str
     id: str = ""  # of the request
@@ -58,7 +62,7 @@ _TURNS = [turn for prompt, text, rating in _EXAMPLES for turn in (Answer(prompt,
 
 @dataclass(frozen=True)
 class LocalJudge:
-    """The rating is the five digits' mean, weighted by their probabilities: there is nothing to parse."""
+    """Rates by the mean of the five digits, weighted by their probabilities, so there is nothing to parse."""
 
     model: str
     device: str = "auto"
@@ -98,14 +102,14 @@ class EndpointJudge:
 
 
 class NamedJudge(NamedTuple):
-    """Records know a judge by its model's name, and not by its address."""
+    """A judge and its model's name, by which records know it whatever its address."""
 
     name: str
     rate: Judge
 
 
 def find_judge(model: str, url: str = "", device: str = "auto", dtype: str = "auto") -> NamedJudge | None:
-    """A chapter's two parameters. An empty `model` means no judge."""
+    """The judge that a chapter's parameters name, or None if `model` is empty."""
     judge = EndpointJudge(model, url) if url else LocalJudge(model, device, dtype)
     return NamedJudge(model, judge) if model else None
 
@@ -113,15 +117,13 @@ def find_judge(model: str, url: str = "", device: str = "auto", dtype: str = "au
 def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: str = "") -> None:
     """Rate whichever answers the record lacks."""
     settings = {"judge": judge.name, "rubric": text_digest("".join(_TURNS))}
-    with resume_record(path, settings, command) as (finished, append):
-        done = {item["id"] for item in finished}
-        for key, answer in {answer.key: answer for answer in sorted(answers)}.items():
-            if key not in done:
-                append({"id": key, "rating": judge.rate(answer)})
+    distinct = {answer.key: answer for answer in sorted(answers)}
+    tasks = [({"id": key}, answer) for key, answer in distinct.items()]
+    fill_record(path, settings, command, tasks, partial(map, lambda answer: {"rating": judge.rate(answer)}))
 
 
 def read_ratings(path: Path, ids: Iterable[str], digests: Iterable[str]) -> list[float]:
-    """NaN stands for a text that has no rating."""
-    known = {item["id"]: item["rating"] for item in read_record(path).items} if path.exists() else {}
+    """The recorded rating of each text, or NaN if it has none."""
+    known = {item["id"]: item["rating"] for item in read_items(path)}
     found = (known.get(f"{id}/{digest}") for id, digest in zip(ids, digests, strict=True))
     return [np.nan if rating is None else rating for rating in found]

@@ -10,7 +10,10 @@ from ctg_lib.evaluation.statistics import Estimate
 
 
 def length_bias(rows: pd.DataFrame) -> Estimate:
-    """Points a word, from rating ~ method + model + words. It is 0 if those two settle the length."""
+    """The judge's bias in points a word, from the regression rating ~ method + model + words.
+
+    It is 0 if the method and the model settle the length.
+    """
     rows = rows.dropna(subset="rating")
     groups = [name for name in ("method", "model") if name in rows and rows[name].nunique() > 1]
     if len(rows) < 3:
@@ -27,3 +30,8 @@ def length_bias(rows: pd.DataFrame) -> Estimate:
 def corrected(rows: pd.DataFrame) -> pd.Series:
     """Each rating as it would be at the mean length, which keeps the scale. Give one benchmark's rows."""
     return rows.rating - length_bias(rows).value * (rows.words - rows.words[rows.rating.notna()].mean())
+
+
+def with_corrected(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the column `corrected`, with one fit for each source."""
+    return rows.assign(corrected=pd.concat(corrected(own) for _, own in rows.groupby("source")))

@@ -9,18 +9,24 @@ from ctg_lib.decoding.method import Method
 from ctg_lib.editing.markergen_landing import MarkerGen
 from ctg_lib.editing.retention import kept_share
 from ctg_lib.evaluation.benchmarks import Example
-from ctg_lib.evaluation.statistics import Estimate, mean, paired_difference, proportion
+from ctg_lib.evaluation.statistics import Estimate
 from ctg_lib.markergen.markers import Markers
 from ctg_lib.request import Request
 from ctg_lib.text.counting import count
-from ctg_study.length.tables import table_by_method
+from ctg_study.length.tables import ACCURACY, table_by_method
+from ctg_study.shared.tables import (
+    blank_for,
+    build_table,
+    difference_from,
+    mean_of,
+)
 
 PIPELINES = {"self-markers": "No tool", "two-stage": "Two stages", "markergen": "Three stages"}
 FORMS = {"markergen-number": "[k]", "markergen": "[k words]", "markergen-remaining": "[N − k]"}
 
 
 def variants(intervals: Sequence[int], forms: Sequence[str]) -> dict[str, Method]:
-    """By the name of each one's record. The decaying schedule and the form "words" have no suffix."""
+    """The methods to compare, by record name. The decaying schedule and the form "words" have no suffix."""
     methods: dict[str, Method] = {"markergen": MarkerGen(), "two-stage": MarkerGen(stages=2)}
     methods |= {
         f"markergen-{form}": MarkerGen(markers=Markers(form=form)) for form in forms if form != "words"
@@ -45,6 +51,7 @@ def by_schedule(rows: pd.DataFrame, measure: Callable[[pd.DataFrame], Estimate])
 
 
 def schedule_table(cells: pd.DataFrame, spec: str) -> pd.DataFrame:
+    """The paper's Table 5: the estimates of `by_schedule`, with a column for each pipeline."""
     shown = cells.assign(
         cell=[format(Estimate(*row), spec) for row in cells[["value", "low", "high"]].to_numpy()]
     )
@@ -53,22 +60,19 @@ def schedule_table(cells: pd.DataFrame, spec: str) -> pd.DataFrame:
 
 
 def form_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 6: three stages under each form of marker."""
     usual = rows[rows.method == "markergen"]
-    cells = {
-        label: {
-            "n": len(group),
-            "Mean error": f"{mean(group.error):.0%}",
-            "Against [k words]": f"{paired_difference(group, usual, 'error'):+.0%}" * (name != "markergen"),
-            "Rating": f"{mean(group.rating):.1f}",
-        }
-        for name, label in FORMS.items()
-        if len(group := rows[rows.method == name])
+    columns = {
+        "Mean error": mean_of("error", ".0%"),
+        "Against [k words]": blank_for("markergen", difference_from(usual, "error", "+.0%")),
+        "Rating": mean_of("rating", ".1f"),
     }
-    return pd.DataFrame.from_dict(cells, orient="index")
+    groups = {label: group for name, label in FORMS.items() if len(group := rows[rows.method == name])}
+    return build_table(groups, {"n": len, **columns})
 
 
 def stage_errors(rows: pd.DataFrame) -> pd.DataFrame:
-    """Three-stage rows with one target each: the error after each stage, where a rewrite took place."""
+    """The error after each stage, for the three-stage rows in which a rewrite took place."""
     errors = {}
     for id, stages, aim, error in zip(rows.id, rows.stages, rows.aim, rows.error, strict=True):
         misses = [
@@ -80,22 +84,15 @@ def stage_errors(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def rewrite_requests(examples: Sequence[Example]) -> list[Request]:
-    """Every other text is to lose a third of its words, and the rest are to gain as many."""
+    """Requests that shorten every other text by a third, and lengthen the rest by as much."""
     return [
-        Request(text, round(count(text) * (2 / 3, 4 / 3)[place % 2]), request.id, rewrite=True)
-        for place, (request, text) in enumerate(examples)
+        Request(text, round(count(text) * (2 / 3, 4 / 3)[index % 2]), request.id, rewrite=True)
+        for index, (request, text) in enumerate(examples)
     ]
 
 
 def rewrite_table(rows: pd.DataFrame, requests: Sequence[Request]) -> pd.DataFrame:
+    """How well each method met a rewrite's length, and how much of the source it kept."""
     sources = {request.id: request.prompt for request in requests}
-    return table_by_method(
-        rows,
-        {
-            "On target": lambda group: f"{proportion(group.on_target):.0%}",
-            "Mean error": lambda group: f"{mean(group.error):.1%}",
-            "Content kept": lambda group: (
-                f"{mean(list(map(kept_share, group.id.map(sources), group.text))):.0%}"
-            ),
-        },
-    )
+    rows = rows.assign(kept=list(map(kept_share, rows.id.map(sources), rows.text)))
+    return table_by_method(rows, ACCURACY | {"Content kept": mean_of("kept", ".0%")})

@@ -1,4 +1,4 @@
-"""Whether a text keeps to its prompt, by a sentence encoder."""
+"""How well a text keeps to its prompt, by a sentence encoder, and to its style."""
 
 from collections.abc import Sequence
 from itertools import batched

@@ -11,13 +11,13 @@ from ctg_lib.evaluation.statistics import proportion
 from ctg_lib.result import Result
 from ctg_study.length.plots import colour_of
 from ctg_study.length.tables import by_method
-from ctg_study.shared.plots import new_figure
+from ctg_study.shared.plots import new_panels
 
 
 def grade_plot(rows: pd.DataFrame) -> Figure:
+    """The grade measured against the one asked for, with a panel for each method."""
     groups = by_method(rows.dropna(subset="grade"))
-    figure = new_figure(3.3 * len(groups) + 0.5, 3.5)
-    panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
+    figure, panels = new_panels(len(groups), 3.3 * len(groups) + 0.5, 3.5, sharex=True)
     ends = np.array([rows.grade.min() - 0.5, rows.grade.max() + 0.5])
     for panel, (label, group) in zip(panels, groups.items(), strict=True):
         panel.fill_between(ends, ends - 1, ends + 1, color="#dddddd")
@@ -33,4 +33,5 @@ def grade_plot(rows: pd.DataFrame) -> Figure:
 
 
 def side_by_side(results: Sequence[Result]) -> HTML:
+    """Several results, shown as one output."""
     return HTML("".join(result._repr_html_() for result in results))

@@ -1,16 +1,12 @@
-"""Length and style together: the measures of a run, and their tables. Brackets hold 95% intervals."""
+"""The tables of the chapter on length and style. Brackets hold 95% intervals."""
 
-from collections.abc import Callable
-
-import numpy as np
 import pandas as pd
 
-from ctg_lib.evaluation.statistics import bootstrap, mean, paired_difference, proportion
+from ctg_lib.evaluation.statistics import mean, proportion
 from ctg_study.length.tables import by_method, table_by_method
+from ctg_study.shared.tables import blank_for, difference_from, mean_of, ratio_of, ratio_to, share_of
 
 GRADES = (4, 12)
-
-type Cell = Callable[[pd.DataFrame], str]
 
 
 def _within_a_grade(group: pd.DataFrame) -> str:
@@ -21,28 +17,18 @@ def _within_a_grade(group: pd.DataFrame) -> str:
 
 
 def steering_table(rows: pd.DataFrame, baseline: str = "plain") -> pd.DataFrame:
-    """A column for each method. Differences and ratios are paired by prompt."""
+    """Length, style and cost, with a column for each method. Differences and ratios are paired by prompt."""
     base = rows[rows.method == baseline]
-
-    def mse_share(group: pd.DataFrame) -> str:
-        pairs = group.merge(base, on="id")[["mse_x", "mse_y"]].dropna()
-        return f"{bootstrap(np.divide, pairs.mse_x, pairs.mse_y):.3f}"
-
-    def against(cell: Cell) -> Cell:
-        return lambda group: "" if group.method.iloc[0] == baseline else cell(group)
-
-    columns: dict[str, Cell] = {
-        "Exact length": lambda group: f"{proportion(group.on_target):.0%}",
+    columns = {
+        "Exact length": share_of("on_target"),
         "Readability within one grade": _within_a_grade,
-        "Attribute MSE": lambda group: f"{mean(group.mse.dropna()):.3f}",
-        "… as a share of the plain prompt's": against(mse_share),
-        "Similarity to the prompt": lambda group: f"{mean(group.similarity):.2f}",
-        "… minus the plain prompt's": against(
-            lambda group: f"{paired_difference(group, base, 'similarity'):+.2f}"
-        ),
-        "Ends a sentence": lambda group: f"{proportion(group.complete):.0%}",
-        "Repeated 4-grams": lambda group: f"{mean(group.repetition):.1%}",
-        "Tokens a word": lambda group: f"{bootstrap(np.divide, group.generated_tokens, group.aim):.1f}",
+        "Attribute MSE": mean_of("mse", ".3f"),
+        "… as a share of the plain prompt's": blank_for(baseline, ratio_to(base, "mse", ".3f")),
+        "Similarity to the prompt": mean_of("similarity", ".2f"),
+        "… minus the plain prompt's": blank_for(baseline, difference_from(base, "similarity", "+.2f")),
+        "Ends a sentence": share_of("complete"),
+        "Repeated 4-grams": mean_of("repetition", ".1%"),
+        "Tokens a word": ratio_of("generated_tokens", "aim", ".1f"),
     }
     return table_by_method(rows, columns).T
 

@@ -4,6 +4,7 @@ import gzip
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import lftk
@@ -12,10 +13,11 @@ import pandas as pd
 
 from ctg_lib.evaluation.downloads import data_folder, data_path
 from ctg_lib.evaluation.statistics import proportion
-from ctg_lib.io.records import read_record, resume_record
+from ctg_lib.io.records import read_record
 from ctg_lib.linggen.corpus import measure_cached
 from ctg_lib.text.attributes.extractor import extractor_versions, measure
 from ctg_lib.text.attributes.resources import COMMON_WORDS, common_words, parser
+from ctg_study.shared.records import fill_record
 from ctg_study.style.corpora import public_corpus
 from ctg_study.style.corpus_sources import ONESTOP_LEVELS, onestop
 
@@ -45,6 +47,7 @@ def _training_texts(n: int) -> list[str]:
 
 
 def correlations() -> pd.DataFrame:
+    """The correlation of each pair of attributes, over training texts."""
     return measure_cached(_training_texts(CORRELATED_TEXTS)).corr()
 
 
@@ -80,6 +83,7 @@ def speed() -> pd.DataFrame:
 
 
 def l2sca_sample() -> pd.DataFrame:
+    """Our syntactic counts beside L2SCA's own, on the sample text that comes with it."""
     ours = measure(data_path(_L2SCA_SAMPLE).read_text(encoding="utf-8")).iloc[0]
     return pd.DataFrame({"L2SCA (quoted)": _L2SCA_REPORT, "Ours": ours[list(_L2SCA_REPORT)].astype(int)})
 
@@ -101,11 +105,11 @@ def record_checks(path: Path, command: str) -> None:
     checks = [speed, correlations, reading_levels]
     references = {_L2SCA_SAMPLE: l2sca_sample, _ANC_LIST: word_list_agreement}
     checks += [check for file, check in references.items() if (data_folder() / file).exists()]
-    with resume_record(path, extractor_versions(), command) as (finished, append):
-        for check in checks:
-            if all(item["id"] != check.__name__ for item in finished):
-                append({"id": check.__name__, "table": check().round(4).to_dict("split")})
+    tasks = [({"id": check.__name__}, check) for check in checks]
+    run = partial(map, lambda check: {"table": check().round(4).to_dict("split")})
+    fill_record(path, extractor_versions(), command, tasks, run)
 
 
 def load_checks(path: Path) -> dict[str, pd.DataFrame]:
+    """Load each recorded check's table, by the check's name."""
     return {item["id"]: pd.DataFrame(**item["table"]) for item in read_record(path).items}

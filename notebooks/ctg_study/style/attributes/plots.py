@@ -8,6 +8,7 @@ from ctg_study.shared.plots import new_figure
 
 
 def correlations(matrix: pd.DataFrame) -> Figure:
+    """A heat map of the attributes' correlations."""
     figure = new_figure(9.5, 8.5)
     panel = figure.subplots()
     colour_bar = {"label": "Pearson correlation", "shrink": 0.5}

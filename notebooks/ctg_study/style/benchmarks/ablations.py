@@ -1,4 +1,4 @@
-"""LingGen without each of its parts: the recipes behind the paper's Tables 10 to 12, and two of ours."""
+"""LingGen without each of its parts: the configurations of the paper's Tables 10 to 12, and two of ours."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ STUDIES = ("masking", "injection", "family", "feedback", "seeds")
 
 
 def ablation_configs(study: str, config: TrainingConfig, other_base: str) -> dict[str, TrainingConfig]:
-    """Variants of the published `recipe`, by name. One that studies share has the same name in each."""
+    """A study's variants of the published `config`. One that studies share has the same name in each."""
     check_choice("ablation", study, STUDIES)
 
     def variant(strategy: str = "pareto", **architecture: object) -> TrainingConfig:
@@ -22,9 +22,9 @@ def ablation_configs(study: str, config: TrainingConfig, other_base: str) -> dic
     return {
         "masking": {f"bos-{strategy}": variant(strategy) for strategy in STRATEGIES},
         "injection": {
-            f"{place}-{strategy}": variant(strategy, injection=place)
+            f"{injection}-{strategy}": variant(strategy, injection=injection)
             for strategy in ("pareto", "none")
-            for place in INJECTIONS
+            for injection in INJECTIONS
         },
         "family": {f"other-{name}": variant(name, base=other_base) for name in ("pareto", "none", "fixed")},
         "feedback": {"bos-pareto": variant(), "feedback-pareto": variant(feedback=True)},
@@ -34,7 +34,7 @@ def ablation_configs(study: str, config: TrainingConfig, other_base: str) -> dic
 
 
 def load_ablation(folder: Path, study: str) -> dict[str, SystemResults]:
-    """A finished study's records, of one candidate each."""
+    """Load a finished study's records, of one candidate each."""
     return {
         name: SystemResults(folder, f"{name}-1") for name in ablation_configs(study, TrainingConfig(), "")
     }

@@ -1,4 +1,4 @@
-"""LingGen, its variants and its rivals on one study's requests. Whatever must be trained is, and resumes."""
+"""LingGen, its variants and its baselines on one study's requests."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,48 +24,50 @@ _OURS = ("linggen", "ours", *SHIPPED)
 
 
 @dataclass(frozen=True)
-class StyleBench:
+class StyleBenchmark:
+    """Runs methods by name in a study, after training whatever they need. Every run resumes."""
+
     study: ControlStudy
-    kit: BaselineResources
+    resources: BaselineResources
     candidates: int
     temperature: float
     timed: int = 0  # requests to time each method on
 
     def compare(self, methods: Sequence[str]) -> dict[str, SystemResults]:
-        """Every name is checked before anything is run."""
+        """Run each method, and return its results by label. Every name is checked before any is run."""
         for name in (name for name in methods if ":" not in name and "@" not in name):
             check_choice("method", name, [*STYLE_BASELINES, *_OURS])
-        rivals = {name: find_baseline(name) for name in methods if name not in _OURS}
+        baselines = {name: find_baseline(name) for name in methods if name not in _OURS}
         results = {}
         for name in methods:
             if name in SHIPPED:
                 own = self._run(name, LingGen.from_pretrained(name))
             elif name in _OURS:
-                own = self._run_trained(self._trainer()(name, self._recipe(name)))
+                own = self._run_trained(self._trainer()(name, self._config(name)))
             else:
-                own = self._run_rival(
-                    name, Reference(self.study.texts) if name == "reference" else rivals[name]
-                )
+                method = Reference(self.study.texts) if name == "reference" else baselines[name]
+                own = self._run_baseline(name, method)
             results[label(name, self.candidates)] = own
         return results
 
-    def ablate(self, recipes: Mapping[str, TrainingConfig], workers: int = 1) -> dict[str, SystemResults]:
-        trainer, gpus = self._trainer(), int(self.kit.device.type == "cuda")
-        folders = parallel_map(lambda pair: trainer(*pair), recipes.items(), workers, gpus)
+    def ablate(self, configs: Mapping[str, TrainingConfig], workers: int = 1) -> dict[str, SystemResults]:
+        """Train a LingGen with each configuration, run it, and return its results by name."""
+        trainer, gpus = self._trainer(), int(self.resources.device.type == "cuda")
+        folders = parallel_map(lambda pair: trainer(*pair), configs.items(), workers, gpus)
         untimed = replace(self, timed=0)
         return {folder.name: untimed._run_trained(folder) for folder in folders}
 
-    def _recipe(self, name: str) -> TrainingConfig:
-        """Ours is the kit's recipe, with the two things that the feedback preset adds."""
+    def _config(self, name: str) -> TrainingConfig:
+        """The shared configuration, to which "ours" adds feedback and sparse masks."""
         if name == "linggen":
-            return self.kit.config
-        with_feedback = replace(self.kit.architecture, feedback=True)
-        return replace(self.kit.config, architecture=with_feedback, masking=PRESETS["feedback"].masking)
+            return self.resources.config
+        with_feedback = replace(self.resources.architecture, feedback=True)
+        return replace(self.resources.config, architecture=with_feedback, masking=PRESETS["feedback"].masking)
 
     def _trainer(self) -> Callable[[str, TrainingConfig], Path]:
-        """Free of the kit's loaded models, so that a worker can be sent it."""
-        splits, mixed = (self.kit.training, self.kit.validation), self.kit.mixed_precision
-        home = self.kit.folder.resolve()
+        """A function that trains a LingGen. It holds no loaded model, so a worker can be sent it."""
+        splits, mixed = (self.resources.training, self.resources.validation), self.resources.mixed_precision
+        home = self.resources.folder.resolve()
 
         def trained(name: str, config: TrainingConfig) -> Path:
             train(*splits, home / name, config, mixed_precision=mixed, progress=False)
@@ -77,10 +79,10 @@ class StyleBench:
         record_curve(self.study, model.name, model)
         return self._run(model.name, LingGen.from_pretrained(model))
 
-    def _run_rival(self, name: str, method: StyleMethod) -> SystemResults:
+    def _run_baseline(self, name: str, method: StyleMethod) -> SystemResults:
         if isinstance(method, FineTuned):
-            record_curve(self.study, name, method.trained(self.kit))
-        return self._run(name, StyleBaseline(method, self.kit))
+            record_curve(self.study, name, method.trained(self.resources))
+        return self._run(name, StyleBaseline(method, self.resources))
 
     def _run(self, name: str, system: System) -> SystemResults:
         record = f"{name}-{self.candidates}".replace("/", "_")  # a setting may name a model

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from ctg_study.shared.plots import new_figure
+from ctg_study.shared.plots import new_panels
 from ctg_study.style.results import SystemResults
 
 
@@ -22,8 +22,7 @@ def trade_off(systems: Mapping[str, SystemResults], count: int) -> Figure:
         title: np.transpose([measure(systems[name]) for name in order]) for title, measure in measures.items()
     }
     tables = {title: table for title, table in tables.items() if (table[0] > 0).any()}
-    figure = new_figure(2.2 + 2.3 * len(tables), 1 + 0.3 * len(order))
-    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
+    figure, panels = new_panels(len(tables), 2.2 + 2.3 * len(tables), 1 + 0.3 * len(order))
     for panel, (title, (value, low, high)) in zip(panels, tables.items(), strict=True):
         panel.errorbar(
             value, range(len(order)), xerr=np.abs([value - low, high - value]), fmt="o", markersize=4

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ctg_lib.io.records import read_record, resume_record
+from ctg_lib.io.records import read_record
 from ctg_lib.linggen.batches import Examples
 from ctg_lib.linggen.checkpoint import read_description
-from ctg_study.shared.records import record_path
+from ctg_study.shared.records import fill_record, record_path
 from ctg_study.style.baselines.resources import BaselineResources
 from ctg_study.style.experiments import ControlStudy
 
@@ -26,31 +26,29 @@ def read_training(folder: Path, name: str) -> pd.DataFrame:
 
 
 def _record(study: ControlStudy, name: str, settings: Mapping[str, Any], rows: pd.DataFrame) -> None:
-    with resume_record(training_path(study.folder, name), settings, study.command) as (finished, append):
-        for row in rows.to_dict("records")[len(finished) :]:
-            append(row)
+    """Append the rows that a training's record lacks. They have no key, so they are matched by order."""
+    path = training_path(study.folder, name)
+    fill_record(path, settings, study.command, [({}, row) for row in rows.to_dict("records")], iter)
 
 
 def record_curve(study: ControlStudy, name: str, model: Path) -> None:
-    """The learning curve of the model in a folder, with the number of texts read by each point."""
+    """Record the learning curve of the model in a folder, with the number of texts read by each point."""
     training = read_description(model)["training"]
-    curve = pd.DataFrame(training["curve"])
-    _record(
-        study, name, training["settings"], curve.assign(texts=curve.step * training["settings"]["batch_size"])
-    )
+    curve, settings = pd.DataFrame(training["curve"]), training["settings"]
+    _record(study, name, settings, curve.assign(texts=curve.step * settings["batch_size"]))
 
 
-def record_discriminator(study: ControlStudy, kit: BaselineResources) -> pd.DataFrame:
-    """A row for each validation text.
+def record_discriminator(study: ControlStudy, resources: BaselineResources) -> pd.DataFrame:
+    """Test the discriminator, and record and return a row for each validation text.
 
-    `real` is its MSE when the targets are the next text's attributes, as a rival's text would be scored.
+    `real` is its MSE when the targets are the next text's attributes, as a baseline's text would be scored.
     `estimated` is the discriminator's idea of that.
     """
-    examples = Examples.prepare(kit, kit.validation)
-    estimates, others = kit.discriminator.estimates(examples), np.roll(examples.values, 1, axis=0)
+    examples = Examples.prepare(resources, resources.validation)
+    estimates, others = resources.discriminator.estimates(examples), np.roll(examples.values, 1, axis=0)
 
     def errors(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return (((values - targets) * kit.scaler.shrinkage) ** 2).mean(axis=1).astype(float).round(4)
+        return (((values - targets) * resources.scaler.shrinkage) ** 2).mean(axis=1).astype(float).round(4)
 
     rows = {
         "error": errors(estimates, examples.values),
@@ -58,5 +56,5 @@ def record_discriminator(study: ControlStudy, kit: BaselineResources) -> pd.Data
         "estimated": errors(estimates, others),
         "real": errors(examples.values, others),
     }
-    _record(study, DISCRIMINATOR, kit.discriminator_run, pd.DataFrame(rows))
+    _record(study, DISCRIMINATOR, resources.discriminator_run, pd.DataFrame(rows))
     return pd.DataFrame(rows)

@@ -32,7 +32,7 @@ CLAIMS = (
 
 
 def squared_errors(system: SystemResults) -> pd.DataFrame:
-    """A row for each text, with NaN for the attributes that it left free."""
+    """The squared error of each text on each attribute, or NaN where the attribute was left free."""
     return pd.DataFrame(
         system.scaler.squared_errors(system.targets, system.achieved), columns=system.scaler.names
     )
@@ -72,7 +72,7 @@ def interactions(errors: pd.DataFrame) -> pd.DataFrame:
 
 
 def shuffled(errors: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """Each attribute's errors dealt out again among the texts that set it, so that no effect is real."""
+    """Permute each attribute's errors among the texts that set it, so that no effect is real."""
     values = errors.to_numpy(copy=True)
     for column in values.T:
         column[~np.isnan(column)] = rng.permutation(column[~np.isnan(column)])
@@ -99,7 +99,7 @@ def discoveries(errors: pd.DataFrame, shuffles: int = 200, seed: int = 0) -> pd.
 
 
 def claim_table(table: pd.DataFrame) -> pd.DataFrame:
-    """These pairs were named beforehand, so their intervals are not corrected."""
+    """A verdict on each effect that the paper names. Named beforehand, they need no correction."""
     rows = {}
     for by, verb, others in CLAIMS:
         for of in (other for other in others if (other, by) in table.index):
@@ -115,6 +115,7 @@ def claim_table(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def strongest(table: pd.DataFrame, rows: int = 10) -> pd.DataFrame:
+    """A table of the most significant effects that pass the correction."""
     best = table[table.q < LEVEL].nsmallest(rows, "p")
     cells = [
         (by, of, f"{row.without:.2f}", f"{Estimate(row.change, row.low, row.high):+.2f}")

@@ -8,7 +8,7 @@ from ctg_study.shared.plots import new_figure
 
 
 def interaction_map(effects: pd.DataFrame) -> Figure:
-    """Of values from -1 to 1, blank where there is none."""
+    """A heat map of effects from -1 to 1, blank where there is none."""
     figure = new_figure(9.5, 8.5)
     panel = figure.subplots()
     colour_bar = {"label": "Change in error, over the row's strongest (below 0 helps)", "shrink": 0.6}

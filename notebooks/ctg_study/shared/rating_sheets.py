@@ -1,4 +1,4 @@
-"""A blinded sheet on which people rate fluency, and the analysis of the sheets that they hand in."""
+"""Blinded sheets on which readers rate texts, and the analysis of the sheets that they hand in."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -11,37 +11,50 @@ import pandas as pd
 from statsmodels.stats.inter_rater import cohens_kappa
 
 from ctg_lib.errors import InputError
-from ctg_lib.evaluation.statistics import Estimate, mean
+from ctg_lib.evaluation.statistics import Estimate
 from ctg_lib.io.atomic import write_atomically
 from ctg_lib.io.inputs import read_table
 from ctg_lib.io.records import text_digest
-from ctg_study.style.results import SystemResults
+from ctg_study.shared.tables import build_table, mean_of
 
 SCALE = range(1, 6)
 
 
-def sheet_key(systems: Mapping[str, SystemResults], requests: int = 40, seed: int = 0) -> pd.DataFrame:
-    """Every system's text for the same requests. A code comes from the text alone, and gives nothing away."""
-    rows = pd.concat([system.rows[["id", "text"]].assign(system=name) for name, system in systems.items()])
+def sheet_key(systems: Mapping[str, pd.DataFrame], requests: int = 40, seed: int = 0) -> pd.DataFrame:
+    """Choose requests that every system answered, and give each text a code that hides its system."""
+    rows = pd.concat([own[["id", "text"]].assign(system=name) for name, own in systems.items()])
     rows = rows[rows.text != ""]
     shared = sorted(id for id, own in rows.groupby("id") if len(own) == rows.system.nunique())
     rows = rows[rows.id.isin(random.Random(seed).sample(shared, min(requests, len(shared))))]
     return rows.assign(code=[f"t{text_digest(text)[:8]}" for text in rows.text]).sort_values("code")
 
 
-def write_sheet(key: pd.DataFrame, folder: Path) -> Path:
-    """Named after its texts, and never over a sheet that is there, which someone may have filled in."""
-    sheet = key.drop_duplicates("code")
+def write_sheet(texts: pd.DataFrame, labels: Sequence[str], folder: Path) -> Path:
+    """Write a CSV sheet to fill in, and return its path. An existing sheet is never overwritten.
+
+    Args:
+        texts: What the rater sees. The first column is a digest of the text, and sorting by it shuffles.
+        labels: The empty columns to add. The first also names the file, together with the digests.
+        folder: Where the sheet goes.
+    """
+    code, *shown = texts.columns
+    sheet = texts.drop_duplicates(code).sort_values(code)
     # In quotation marks, no text can be taken for a formula, a date or a number.
-    sheet = sheet.assign(text="“" + sheet.text + "”", fluency="")[["code", "text", "fluency"]]
-    path = folder / f"fluency-{text_digest(''.join(sheet.code))[:6]}.csv"
+    sheet = sheet.assign(**{name: "“" + sheet[name] + "”" for name in shown}, **dict.fromkeys(labels, ""))
+    path = folder / f"{labels[0]}-{text_digest(''.join(sheet[code]))[:6]}.csv"
     if not path.exists():
         write_atomically(path, sheet.to_csv(index=False).encode("utf-8-sig"))
     return path
 
 
+def labelled(rows: pd.DataFrame, sheet: str | Path) -> pd.DataFrame:
+    """The rows that a filled-in sheet of digest, finished and unpadded (0 or 1) covers, with their labels."""
+    labels = pd.read_csv(sheet, dtype={"digest": str, "finished": bool, "unpadded": bool})
+    return rows.merge(labels.drop(columns="text", errors="ignore"), on="digest")
+
+
 def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
-    """A row for each code, and a column for each rater, who is named by the file."""
+    """Read fluency sheets into a row for each code and a column for each rater, who is named by the file."""
 
     def rating(cells: dict[str, Any]) -> tuple[str, float]:
         if cells["code"] not in set(key.code):
@@ -57,14 +70,13 @@ def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:
 
 
 def fluency_means(ratings: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
-    """The interval resamples texts, each with its raters' mean."""
+    """Each system's mean fluency. The interval resamples texts, each with its raters' mean."""
     rated = key.assign(rating=key.code.map(ratings.mean(axis=1))).dropna()
-    cells = {name: (len(own), f"{mean(own.rating):.2f}") for name, own in rated.groupby("system")}
-    return pd.DataFrame.from_dict(cells, orient="index", columns=["n", "Fluency"])
+    return build_table(dict(list(rated.groupby("system"))), {"n": len, "Fluency": mean_of("rating", ".2f")})
 
 
 def kappa(first: pd.Series, second: pd.Series) -> Estimate:
-    """Cohen's, over the texts that both rated. It is NaN if chance alone explains every agreement."""
+    """Cohen's kappa over the texts that both rated. It is NaN if chance alone explains every agreement."""
     counts = pd.crosstab(first, second).reindex(index=SCALE, columns=SCALE, fill_value=0).to_numpy()
     with np.errstate(invalid="ignore", divide="ignore"):
         found = cohens_kappa(counts)
@@ -72,6 +84,7 @@ def kappa(first: pd.Series, second: pd.Series) -> Estimate:
 
 
 def agreement(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A table of Cohen's kappa for each pair of raters."""
     cells = {
         f"{a} and {b}": (len(ratings[[a, b]].dropna()), f"{kappa(ratings[a], ratings[b]):.2f}")
         for a, b in combinations(ratings, 2)
