@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from tests.models import REAL_MODEL, byte_tokenizer, tiny_network
+from tests.models import REAL_MODEL, Babbler, byte_tokenizer, tiny_network
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("quick")
@@ -21,3 +21,11 @@ def tiny_folder(tmp_path_factory):
     tiny_network("llama").save_pretrained(folder)
     byte_tokenizer().save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture
+def babbler(monkeypatch):
+    """Every `Writer` in the test gets this model, whichever it names."""
+    model = Babbler()
+    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: model)
+    return model

@@ -1,4 +1,9 @@
-"""Models for tests: tiny random networks, and scripted ones whose every token is known."""
+"""Models for tests: tiny random networks, and scripted ones whose every token or probability is known.
+
+A network rounds differently on another processor, and in another batch, which changes what is sampled.
+So state exact laws on `Scripted` or `Babbler`, and treat each text of a real model as a fresh random draw:
+check it with `assert_sound`, and ask for success only with a wide margin.
+"""
 
 import random
 import re
@@ -11,6 +16,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.scheduler import steps
+from ctg_lib.text.counting import count
+from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
 
 REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -88,6 +95,59 @@ class Scripted(LocalModel):
             else:
                 self._to_come[context] = self._after_marker + self._to_come[known]
         return self._to_come[context]
+
+
+_BYTES = byte_tokenizer()
+_BYTE_IDS = {character: _BYTES.encode(character)[0] for character in "BDKTbdktaeiou ."} | {"": END}
+
+
+def _next_characters(tail):
+    """The characters that may follow, in groups, each with its probability. "" is the end of the answer."""
+    if tail.endswith(tuple("BDKTbdkt")):
+        return {"aeiou": 1.0}
+    if tail.endswith(tuple("aeiou")):
+        return {"bdkt": 0.35, " ": 0.55, ".": 0.1}
+    if tail.endswith((".", "]")):
+        return {" ": 0.4, ("",): 0.6} if tail.endswith(".") else {" ": 1.0}
+    return {"bdkt" if tail.endswith(" ") and not tail.endswith(". ") else "BDKT": 1.0}
+
+
+def babble(contexts):
+    """Log-probabilities over bytes that spell sentences such as "Bado ki tuka.", with no network's rounding.
+
+    They depend on the whole context, so a row that goes to the wrong context changes the text.
+    """
+    log_probs = np.full((len(contexts), len(_BYTES)), -100.0, dtype=np.float32)
+    for row, context in zip(log_probs, contexts, strict=True):
+        tokens = tuple(prefix.token for prefix in context.lineage())
+        rng = random.Random(hash(tokens))
+        for characters, probability in _next_characters(
+            _BYTES.backend_tokenizer.decode(tokens[-2:], False)
+        ).items():
+            weights = np.array([1 + rng.random() for _ in characters])
+            row[[_BYTE_IDS[character] for character in characters]] = np.log(
+                probability * weights / weights.sum()
+            )
+    return log_probs
+
+
+class Babbler(LocalModel):
+    """Samples at random, but alike in any batch and on any processor. Its network only fills the cache."""
+
+    def __init__(self):
+        super().__init__(tiny_network("llama"), byte_tokenizer())
+
+    def predict(self, contexts):
+        super().predict(contexts)
+        return babble(contexts)
+
+
+def assert_sound(result):
+    """Check what holds for every text that landing delivers, whether or not it meets its target."""
+    assert result.words == count(result.text)
+    assert result.met == Target.parse(result.target).accepts(result.words)
+    assert is_complete(result.text)
+    assert "words]" not in result.text
 
 
 def write(model, method, words, prompt="Go.", counter="writer", seed=0):

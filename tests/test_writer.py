@@ -2,7 +2,7 @@ import pytest
 
 from ctg_lib import InputError, Markers, Request, Result, Writer, count
 from ctg_lib.decoding.local_model import LocalModel
-from tests.models import REAL_MODEL, Scripted
+from tests.models import Scripted
 
 
 def scripted_writer(monkeypatch, script, **options):
@@ -10,8 +10,8 @@ def scripted_writer(monkeypatch, script, **options):
     return Writer(**options)
 
 
-def test_seeds_batches_and_streams_agree():
-    writer = Writer(REAL_MODEL, device="cpu")
+def test_seeds_batches_and_streams_agree(babbler):
+    writer = Writer(progress=False)
     requests = [("Why is the sky blue?", 45), Request("Describe a pear.", 10, id="pear")]
     sky, pear = writer.write_many(requests, seed=3)
     assert (count(sky.text), sky.met, count(pear.text), pear.met) == (45, True, 10, True)

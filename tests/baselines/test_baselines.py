@@ -9,17 +9,17 @@ from ctg_lib.baselines.revision import Revise
 from ctg_lib.baselines.self_counting import Countdown, SelfMarkers, with_countdown, with_markers
 from ctg_lib.text.counting import count
 from ctg_lib.text.targets import Target
-from tests.models import Scripted, tiny_model, write
+from tests.models import Babbler, Scripted, write
 
 
 def test_implicit_just_outspends_markergen_and_keeps_its_closest_answer():
-    _, rival = write(tiny_model(), MarkerGen(), 3)
-    draft, job = write(tiny_model(), Implicit(), 3)
+    _, rival = write(Babbler(), MarkerGen(), 3)
+    draft, job = write(Babbler(), Implicit(), 3)
     answers = job.stages[1:]
     assert job.usage.output - answers[-1].generated_tokens <= rival.usage.output < job.usage.output
     assert job.usage.inserted == 0
     assert draft.text in [answer.text for answer in answers]
-    known, _ = write(tiny_model(), Implicit(costs={("Go.", Target.parse(3)): rival.usage.output}), 3)
+    known, _ = write(Babbler(), Implicit(costs={("Go.", Target.parse(3)): rival.usage.output}), 3)
     assert known.text == draft.text
 
 

@@ -43,11 +43,11 @@ def test_a_bounded_pass_changes_no_prediction_and_reads_nothing_twice(family, pa
     assert list(map(len, passes)) == [56, *[8] * 7]
 
 
-def test_scarce_memory_shrinks_the_batch_and_changes_no_text(tiny_folder, passes, monkeypatch):
+def test_scarce_memory_shrinks_the_batch_and_changes_no_text(babbler, passes, monkeypatch):
     def write(free):
         monkeypatch.setattr(memory, "free_bytes", lambda _: free)
         passes.clear()
-        writer = Writer(tiny_folder, method="truncate", device="cpu", dtype="float32")
+        writer = Writer(method="truncate")
         texts = [result.text for result in writer.write_many([("Hi", 2)] * 4)]
         return texts, max(len({token.tree for token in tokens}) for tokens in passes)
 
@@ -55,12 +55,12 @@ def test_scarce_memory_shrinks_the_batch_and_changes_no_text(tiny_folder, passes
     assert (same, at_once, fewer) == (texts, 4, 1)
 
 
-def test_scarce_memory_shrinks_the_diagnosis_too(tiny_folder, passes, monkeypatch):
+def test_scarce_memory_shrinks_the_diagnosis_too(babbler, passes, monkeypatch):
     def recount(free):
         monkeypatch.setattr(memory, "free_bytes", lambda _: free)
         passes.clear()
         asked = [(Probe("word", IMPLICIT), id, "One two three.") for id in "abc"]
-        replies = list(recount_each(find_source(tiny_folder, "cpu", "float32"), asked, 0, 8))
+        replies = list(recount_each(find_source("babbler"), asked, 0, 8))
         return replies, max(len({token.tree for token in tokens}) for tokens in passes)
 
     (replies, at_once), (same, fewer) = recount(2**40), recount(1)

@@ -13,19 +13,15 @@ from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import run, together
 from ctg_lib.decoding.timing import PassTimer
 from ctg_lib.text.targets import Target
-from tests.models import FAMILIES, tiny_model, tiny_network, write
+from tests.models import Babbler, tiny_model, tiny_network, write
 
 
-class ShortJob(Job):
-    token_ceiling = 60
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-def test_batched_equals_single(family):
-    model, method = tiny_model(family), Markers(schedule=1, temperature=1.0)
+def test_batched_equals_single():
+    """test_cache.py checks each architecture's batched predictions, to within rounding."""
+    model, method = Babbler(), Markers(schedule=1, temperature=1.0)
 
     def texts(batch_size):
-        jobs = [ShortJob(model, "Hi" * n, Target.parse(9), "ifeval", random.Random(n)) for n in (1, 9, 4, 2)]
+        jobs = [Job(model, "Hi" * n, Target.parse(9), "writer", random.Random(n)) for n in (1, 9, 4, 2)]
         return [(draft.text, draft.markers) for draft in run(model.predict, map(method, jobs), batch_size)]
 
     single = texts(1)

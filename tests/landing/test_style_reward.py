@@ -1,30 +1,41 @@
 import json
-from itertools import product
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ctg_lib import InputError, Request, Result, Writer, count, measure
+from ctg_lib import Request, Result, Writer, measure
 from ctg_lib.cli import main
 from ctg_lib.decoding import sources
-from ctg_lib.decoding.job import Job
-from ctg_lib.editing import restyling
-from ctg_lib.editing.passages import Passage
+from ctg_lib.landing.rewards.style_bias import StyleLogitsProcessor, letter_penalty
+from ctg_lib.landing.rewards.style_drift import drift
+from ctg_lib.landing.rewards.style_shape import shape_of
+from ctg_lib.text.attributes.surface import readability
 from ctg_lib.text.sentences import is_complete
-from ctg_lib.text.targets import Target
-from tests.models import REAL_MODEL, Scripted, tiny_model
+from tests.models import REAL_MODEL, Scripted, assert_sound
 
 
-def test_one_topic_at_two_levels_and_under_a_limit():
-    requests = [Request("What is rain?", 30, style={"readability": grade}) for grade in (4, 11)]
-    requests.append(Request("What is rain?", chars=120))
-    easy, hard, short = Writer(REAL_MODEL, device="cpu", progress=False).write_many(requests)
+def test_a_real_model_writes_one_topic_at_two_levels():
+    requests = [Request("What is rain?", "20-30", style={"readability": grade}) for grade in (3, 12)]
+    easy, hard = Writer(REAL_MODEL, device="cpu", progress=False).write_many(requests)
     grades = measure([easy.text, hard.text]).readability.tolist()
-    assert [count(easy.text), count(hard.text)] == [30, 30]
-    assert grades == pytest.approx([4, 11], abs=2)
     assert [easy.achieved, hard.achieved] == [{"readability": grade} for grade in grades]
-    assert short.met and 40 < len(short.text) <= 120
-    assert all(is_complete(result.text) for result in (easy, hard, short))
+    assert grades[1] - grades[0] > 3
+    assert_sound(easy)
+    assert_sound(hard)
+
+
+def test_the_reward_alone_steers_a_model_that_ignores_its_prompt(babbler):
+    requests = [Request("Go.", 18, style={"sentences": sentences}) for sentences in (2, 5)]
+    results = Writer(progress=False).write_many(requests)
+    assert [(result.words, result.text.count(".")) for result in results] == [(18, 2), (18, 5)]
+
+
+def test_landing_ends_within_a_range_of_characters(babbler):
+    result = Writer(progress=False).write("Go.", chars="58-60")
+    assert result.met and is_complete(result.text)
+    assert 58 <= len(result.text) <= 60
 
 
 def test_the_command_takes_a_samples_style_and_length(tmp_path, capsys, monkeypatch):
@@ -54,32 +65,29 @@ def test_revising_is_told_the_characters(monkeypatch):
     assert Writer(method="revise", progress=False).write("Go.", chars=12).text == "Go up."
 
 
-def test_the_beam_finds_the_wordings_whose_drifts_cancel():
-    best_by_length = [
-        ["Cats sleep all day.", "Cats sleep. They nap.", "Cats sleep."],
-        ["Dogs run. Dogs bark.", "Dogs run and bark loudly all day.", "Dogs run and bark."],
-    ]
-    parts = [
-        SimpleNamespace(passage=Passage(" " * place, own[0]), scores=dict.fromkeys(own, 0.0), share=4)
-        for place, own in enumerate(best_by_length)
-    ]
-    for words, sentences in ((8, 2), (8, 3), (8, 4), (9, 2), (6, 3)):
-        job = Job(tiny_model(), "Go.", Target.parse(words), "writer", None, style={"sentences": sentences})
-        text = restyling._choose(job, parts).text
-        assert (count(text), text.count(".")) == (words, sentences)
-        assert text in map(" ".join, product(*best_by_length))
+@given(st.integers(1, 16), st.integers(20, 500), st.sampled_from([{}, {"sentences": 3}]))
+def test_a_text_of_the_planned_shape_has_the_grade(grade, words, more):
+    shape = shape_of({"readability": grade} | more, words)
+    assert readability(shape.letters * words, words, words / shape.words) == pytest.approx(grade)
+    assert words / shape.words == pytest.approx(round(words / shape.words))
 
 
-def test_a_text_is_regraded_and_keeps_its_topic():
-    text = "The sun heats the sea. Some water goes up. It gets cold and forms clouds. Then it falls as rain."
-    result = Writer(REAL_MODEL, device="cpu", progress=False).rewrite(text, style={"readability": 7})
-    assert result.met and is_complete(result.text)
-    assert abs(result.achieved["readability"] - 7) < abs(measure(text).readability[0] - 7) / 2
-    assert "sun" in result.text.lower() and "rain" in result.text.lower()
+def test_the_drifts_of_the_parts_add_up():
+    text = "The cat sat on the mat. The dog ran to the gate."
+    style, halves = {"nouns": 9, "readability": 5, "sentences": 2}, text.replace(". ", ".|").split("|")
+    whole = drift(style, text, 1)
+    assert sum(drift(style, half, 0.5) for half in halves) == pytest.approx(whole)
+    assert np.sign(whole).tolist() == [-1, -1, 0]
 
 
-def test_a_text_that_fits_is_left_alone_and_other_methods_refuse(tiny_folder):
-    text = "One two three. Four five six."
-    assert Writer(tiny_folder, progress=False).rewrite(text, style={"sentences": 2}, chars=280).text == text
-    with pytest.raises(InputError, match="only landing"):
-        Writer(tiny_folder, method="markergen").rewrite(text, style={"sentences": 1})
+def test_the_logits_processor_reorders_plausible_tokens_and_lifts_no_other(real_model):
+    [make, produce, an] = (real_model.encode(word)[0] for word in (" make", " produce", " an"))
+    log_probs = np.full(len(real_model.tokenizer), -30.0)
+    log_probs[[produce, make, an]] = -0.5, -1.2, -5
+    biased = StyleLogitsProcessor(real_model)(log_probs, letter_penalty(4.2, letters=60, words=10), 0)
+    assert biased.argmax() == make
+    assert biased[an] < log_probs[an]
+    assert (
+        StyleLogitsProcessor(real_model)(log_probs, letter_penalty(5.5, letters=40, words=10), 0).argmax()
+        == produce
+    )

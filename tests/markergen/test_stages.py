@@ -3,7 +3,7 @@ import pytest
 from ctg_lib import InputError, MarkerGen, Markers, Result, Writer, count
 from ctg_lib.markergen.planning import planned_words, without_shares
 from ctg_lib.markergen.prompts import CHINESE, ENGLISH, templates_for
-from tests.models import REAL_MODEL, Scripted, write
+from tests.models import Scripted, write
 
 PLAN = "1. Start (2 words)\n2. End (2 words)"
 
@@ -99,10 +99,23 @@ def test_bad_settings_are_refused(settings):
         MarkerGen(**settings)
 
 
-@pytest.mark.parametrize("method", ["markergen-landing", "two-stage-landing"])
-def test_both_variants_can_land(real_model, method):
-    result = Writer(REAL_MODEL, method=method, device="cpu", progress=False).write(
-        "Why is the sea salty?", 24
-    )
-    assert (count(result.text), result.met, result.stages[0].name) == (24, True, "plan")
+@pytest.mark.parametrize(
+    ("method", "text"),
+    [
+        ("markergen-landing", "Rivers carry salt down to the sea."),
+        ("two-stage-landing", "Rivers carry salt down to the deep sea."),
+    ],
+)
+def test_both_variants_can_land(monkeypatch, method, text):
+    """The draft is too long, and stays so when the model is asked again. Only landing shortens it."""
+    draft = "Rivers carry salt down to the deep sea. It takes ages."
+
+    def reply(turns):
+        if "Plan an answer" in turns[-1]:
+            return PLAN
+        return "Rivers carry salt down to the sea." if turns[-1].startswith("Rivers") else draft
+
+    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: Scripted(reply))
+    result = Writer(method=method, progress=False).write("Why is the sea salty?", count(text))
+    assert (result.text, result.met, result.stages[0].name) == (text, True, "plan")
     assert Result.from_dict(result.to_dict()) == result

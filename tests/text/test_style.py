@@ -1,16 +1,9 @@
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ctg_lib import InputError, Request, measure
-from ctg_lib.landing.rewards.style_bias import StyleLogitsProcessor, letter_penalty
-from ctg_lib.landing.rewards.style_drift import drift
-from ctg_lib.landing.rewards.style_shape import shape_of
 from ctg_lib.runs import fingerprint
 from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.attributes.style import in_plain_words, style_of
-from ctg_lib.text.attributes.surface import readability
 from ctg_lib.text.targets import Target
 
 EASY = "The cat sat on the mat. The dog ran to the gate."
@@ -19,33 +12,6 @@ EASY = "The cat sat on the mat. The dog ran to the gate."
 def test_every_attribute_can_be_asked_for():
     assert sorted(NAMES) == sorted(measure("A text."))
     assert in_plain_words({"sentences": 1, "numerals": 0}) == "Write 1 sentence. Use no numbers."
-
-
-@given(st.integers(1, 16), st.integers(20, 500), st.sampled_from([{}, {"sentences": 3}]))
-def test_a_text_of_the_planned_shape_has_the_grade(grade, words, more):
-    shape = shape_of({"readability": grade} | more, words)
-    assert readability(shape.letters * words, words, words / shape.words) == pytest.approx(grade)
-    assert words / shape.words == pytest.approx(round(words / shape.words))
-
-
-def test_the_drifts_of_the_parts_add_up():
-    style, halves = {"nouns": 9, "readability": 5, "sentences": 2}, EASY.replace(". ", ".|").split("|")
-    whole = drift(style, EASY, 1)
-    assert sum(drift(style, half, 0.5) for half in halves) == pytest.approx(whole)
-    assert np.sign(whole).tolist() == [-1, -1, 0]
-
-
-def test_leaning_reorders_plausible_tokens_and_lifts_no_other(real_model):
-    [make, produce, an] = (real_model.encode(word)[0] for word in (" make", " produce", " an"))
-    log_probs = np.full(len(real_model.tokenizer), -30.0)
-    log_probs[[produce, make, an]] = -0.5, -1.2, -5
-    leant = StyleLogitsProcessor(real_model)(log_probs, letter_penalty(4.2, letters=60, words=10), 0)
-    assert leant.argmax() == make
-    assert leant[an] < log_probs[an]
-    assert (
-        StyleLogitsProcessor(real_model)(log_probs, letter_penalty(5.5, letters=40, words=10), 0).argmax()
-        == produce
-    )
 
 
 def test_a_sample_gives_its_voice_and_a_setting_wins():

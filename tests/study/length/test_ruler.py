@@ -17,6 +17,7 @@ def test_levels():
     ]
 
 
+@pytest.mark.slow
 def test_after_training_the_token_decides_the_length(tmp_path, tiny_folder):
     with pytest.raises(InputError, match="no length tokens"):
         Writer(tiny_folder, method="ruler", device="cpu").write("Go.", 10)
