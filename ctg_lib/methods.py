@@ -3,7 +3,7 @@
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -70,8 +70,11 @@ def stable_name(method: object) -> str:
     return f"{method.__module__}:{method.__qualname__}" if inspect.isfunction(method) else repr(method)
 
 
-def import_method(name: str) -> Any:
-    """Import "package:function", looking in the current folder as well as in installed packages."""
+def look_up(name: str, known: Mapping[str, object]) -> Any:
+    """The known method of that name, or what "package:function" imports, also from the current folder."""
+    if ":" not in name:
+        check_choice("method", name, known)
+        return known[name]
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
@@ -84,12 +87,11 @@ def import_method(name: str) -> Any:
 
 def find_method(method: str | Callable[[Job], Any]) -> Method:
     """The method that a name, a "package:function", a function or a method object stands for."""
-    found = import_method(method) if isinstance(method, str) and ":" in method else method
+    found = look_up(method, METHODS) if isinstance(method, str) else method
     if isinstance(found, type):
         raise InputError(f"the method is a class: pass {found.__name__}(), with the brackets")
     if not callable(found):
-        check_choice("method", method, METHODS)
-        return METHODS[str(method)]
+        raise InputError(f"unknown method {method!r}: give a function, or choose from {', '.join(METHODS)}")
     return found if isinstance(found, Method) else _UserMethod(found)
 
 

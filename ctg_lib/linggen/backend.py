@@ -1,4 +1,4 @@
-"""A styled network on the token loop."""
+"""The back end that decodes with a LingGen model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,34 +15,38 @@ from ctg_lib.linggen.model import LingGenModel
 
 
 class LingGenBackend(LocalModel):
-    """Each tree of contexts has its own targets."""
+    """A local model whose every text is conditioned on its own attribute targets.
 
-    def __init__(self, styled: LingGenModel, guidance: float = 0.0) -> None:
-        super().__init__(styled.base, styled.tokenizer)
-        self.styled, self.guidance = styled.eval(), guidance
+    `guidance` is the strength of the classifier-free guidance on the feedback's gains, and 0 turns it off.
+    """
+
+    def __init__(self, linggen: LingGenModel, guidance: float = 0.0) -> None:
+        super().__init__(linggen.base, linggen.tokenizer)
+        self.linggen, self.guidance = linggen.eval(), guidance
         self._targets: WeakKeyDictionary[Tree, tuple[Tensor, Tensor, Tensor]] = WeakKeyDictionary()
 
     @torch.inference_mode()
     def begin(self, z_scores: np.ndarray) -> Context:
-        """The start of a text with these targets. NaN leaves an attribute free."""
+        """Encode the targets, and return the context that starts a text. NaN leaves an attribute free."""
         values = torch.tensor(z_scores, dtype=torch.float32, device=self.network.device)
-        visible, start = ~values.isnan(), Context(self.styled.start_token)
-        self._targets[start.tree] = self.styled.encoder(values[None], visible[None])[0], values, visible
+        visible, start = ~values.isnan(), Context(self.linggen.start_token)
+        self._targets[start.tree] = self.linggen.encoder(values[None], visible[None])[0], values, visible
         return start
 
     def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
+        """Run the model on the new tokens, each with its text's targets and progress so far."""
         targets = zip(*(self._targets[token.tree] for token in tokens), strict=True)
-        control, values, visible = (torch.stack(part)[None] for part in targets)
+        attribute_vector, values, visible = (torch.stack(part)[None] for part in targets)
         progress = None
-        if feedback := self.styled.feedback:
+        if feedback := self.linggen.feedback:
             texts = [torch.tensor([prefix.token for prefix in token.lineage()]) for token in tokens]
             # Every text has used the start token, so padding with it adds nothing.
-            ids = pad_sequence(texts, batch_first=True, padding_value=self.styled.start_token)
+            ids = pad_sequence(texts, batch_first=True, padding_value=self.linggen.start_token)
             ids, [ends] = ids.to(values.device), inputs["position_ids"]
             used = visible.new_zeros(len(tokens), len(feedback.tracker.increments)).scatter_(1, ids, True)
             progress = feedback.tracker(ids)[range(len(tokens)), ends][None], used[None]
-        return self.styled.conditioned_forward(
-            control=control,
+        return self.linggen.conditioned_forward(
+            attribute_vector=attribute_vector,
             values=values,
             visible=visible,
             progress=progress,

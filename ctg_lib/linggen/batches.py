@@ -18,7 +18,9 @@ IGNORED = -100
 _BATCHES_IN_A_BUCKET = 50
 
 
-class _Reader(Protocol):
+class _TextEncoder(Protocol):
+    """What `Examples.prepare` needs from a model: its tokenizer, token limit and scaler."""
+
     architecture: ModelConfig
     scaler: Scaler
 
@@ -33,12 +35,17 @@ class _Reader(Protocol):
 
 @dataclass(frozen=True)
 class Examples:
+    """Tokenised texts with their attributes."""
+
     tokens: list[list[int]]  # each from its start token to its end token
     values: np.ndarray  # (texts, attributes), as z-scores
 
     @classmethod
-    def prepare(cls, network: _Reader, rows: pd.DataFrame) -> "Examples":
-        """Texts over the token limit are left out, since a cut text no longer has its measured attributes."""
+    def prepare(cls, network: _TextEncoder, rows: pd.DataFrame) -> "Examples":
+        """Tokenise the `text` column, and standardise the attribute columns.
+
+        Texts over the token limit are left out, since a truncated text no longer has its measured attributes.
+        """
         tokens = [network.encode_text(text) for text in rows.text]
         fits = [index for index, text in enumerate(tokens) if len(text) <= network.architecture.max_tokens]
         if not fits:
@@ -57,7 +64,7 @@ class Examples:
         return cls([[network.start_token, *tokens[index], network.end_token] for index in fits], values)
 
     def batches(self, size: int, rng: np.random.Generator) -> list[list[int]]:
-        """One epoch. Sorting within shuffled buckets saves padding, and still mixes the batches each time."""
+        """Shuffle the texts' indices into one epoch of batches, grouped by length to save padding."""
         order, bucket = rng.permutation(len(self.tokens)).tolist(), size * _BATCHES_IN_A_BUCKET
         for start in range(0, len(order), bucket):
             order[start : start + bucket] = sorted(
@@ -66,7 +73,7 @@ class Examples:
         return [order[start : start + size] for start in rng.permutation(range(0, len(order), size))]
 
     def tensors(self, indices: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
-        """Inputs, labels and values. Padding is ignored by place, because its token may be the end token."""
+        """The padded input ids, labels and z-scores of some texts. Padding has the label `IGNORED`."""
         texts = [torch.tensor(self.tokens[index]) for index in indices]
         pad = torch.nn.utils.rnn.pad_sequence
         inputs = pad([text[:-1] for text in texts], batch_first=True)

@@ -1,10 +1,15 @@
-"""Writing several candidates, measuring them, and keeping the closest. This is ours, and suits any method."""
+"""Best-of-n sampling: write several candidates, measure them, and keep the closest to the targets.
 
-from collections.abc import Callable, Mapping, Sequence
+This is ours, and LingGen and its baselines share it.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.errors import InputError, check_whole
 from ctg_lib.linggen.sampling import Sample
@@ -13,38 +18,71 @@ from ctg_lib.text.attributes.extractor import Attribute, measure
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 
-MOST_CANDIDATES = 1024
-_FORKS, _ROWS = 16, 96  # candidates at a time, for one request and for all
-_LOOPING = 0.1  # a share of repeated 4-grams
+MAX_CANDIDATES = 1024
+_MAX_REQUEST_ROWS, _MAX_BATCH_ROWS = 16, 96  # candidates at a time, for one request and for all
+_MAX_REPEATED_SHARE = 0.1  # of 4-grams; above it, a text is looping
 
 
 @dataclass(frozen=True)
 class Styled:
-    """In raw units. `achieved` lacks any added attribute that has no function to measure it."""
+    """A text written to attribute targets. All values are in the attributes' own units.
+
+    Attributes:
+        text: The text.
+        target: The value that was asked for, for each attribute that was set.
+        achieved: The text's measured value for each of those attributes. An attribute that you added is
+            missing if no function was given to measure it.
+        ending: `"model"` if the model ended the text, or `"limit"` if it ran out of tokens.
+        seed: This text's own seed. Pass it to `LingGen.generate` to repeat the request alone.
+    """
 
     text: str
     target: dict[str, float]
     achieved: dict[str, float]
-    ending: str  # "model", or "limit" if it ran out of tokens
+    ending: str
     seed: int
 
     def table(self) -> pd.DataFrame:
-        """Target beside achieved."""
+        """A row for each attribute that was set, with the columns `target` and `achieved`."""
         return pd.DataFrame({"target": self.target, "achieved": self.achieved}).round(2)
 
 
-def requests_at_once(candidates: int) -> int:
+def requests_per_batch(candidates: int) -> int:
+    """How many requests to sample side by side, when each has that many candidates."""
+    return _MAX_BATCH_ROWS // min(candidates, _MAX_REQUEST_ROWS)
+
+
+def best_of_n(
+    prepare: Callable[[dict[str, float], random.Random, str], Callable[[], Task[Sample]]],
+    requests: Sequence[Mapping[str, float]],
+    scaler: Scaler,
+    candidates: int,
+    seed: int,
+    ids: Sequence[str] | None,
+    extra: Mapping[str, Attribute] | None = None,
+) -> Iterator[Task[Styled]]:
+    """A task for each request, which samples its candidates and returns the best.
+
+    `prepare` is called once for a request, with its targets, its own seeded generator and its id.
+    It returns the function that starts one sample. The rest are as in `LingGen.generate_each`.
+    """
+    check_whole("seed", seed, minimum=0)
     check_whole("candidates", candidates)
-    if candidates > MOST_CANDIDATES:
-        raise InputError(f"candidates must be at most {MOST_CANDIDATES}, not {candidates}")
-    return _ROWS // min(candidates, _FORKS)
+    if candidates > MAX_CANDIDATES:
+        raise InputError(f"candidates must be at most {MAX_CANDIDATES}, not {candidates}")
+    if ids is not None and len(ids) != len(requests):
+        raise InputError(f"there are {len(ids)} ids for {len(requests)} requests: give one for each")
 
+    def task(index: int) -> Task[Styled]:
+        targets, id = dict(requests[index]), ids[index] if ids else ""
+        request_seed = item_seed(seed, index, id)
+        sample = prepare(targets, random.Random(request_seed), id)
+        samples: list[Sample] = []
+        while rows := min(candidates - len(samples), _MAX_REQUEST_ROWS):
+            samples += yield from together([sample() for _ in range(rows)])
+        return select_best(samples, targets, scaler, request_seed, extra)
 
-def several(sample: Callable[[], Task[Sample]], candidates: int) -> Task[list[Sample]]:
-    samples: list[Sample] = []
-    while forks := min(candidates - len(samples), _FORKS):
-        samples += yield from together([sample() for _ in range(forks)])
-    return samples
+    return map(task, range(len(requests)))
 
 
 def select_best(
@@ -54,13 +92,17 @@ def select_best(
     seed: int,
     extra: Mapping[str, Attribute] | None = None,
 ) -> Styled:
-    """First a sound text, then the exact word count if one was set, then the least squared error."""
+    """Measure the samples, and return the best.
+
+    A complete text that does not loop is preferred first, then one with the exact word count if that was
+    set, and then the one with the least squared error.
+    """
     achieved = measure([sample.text for sample in samples], extra)
     is_flawed = [
-        ending == "limit" or not is_complete(text) or repeated_share(text) > _LOOPING
+        ending == "limit" or not is_complete(text) or repeated_share(text) > _MAX_REPEATED_SHARE
         for text, ending, _ in samples
     ]
-    errors = pd.DataFrame(scaler.squared_errors(scaler.within_reach(targets), achieved), columns=scaler.names)
+    errors = pd.DataFrame(scaler.squared_errors(scaler.clip_targets(targets), achieved), columns=scaler.names)
     is_miscounted = errors.filter(["total_words"]).sum(axis=1) > 0
     *_, best = min(zip(is_flawed, is_miscounted, errors.sum(axis=1), range(len(samples)), strict=True))
     measured = {name: achieved[name].iloc[best].item() for name in targets if name in achieved}

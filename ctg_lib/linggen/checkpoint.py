@@ -24,16 +24,17 @@ SHIPPED = {name: Path(__file__).with_name("weights") / name for name in ("feedba
 
 
 def locate(name: str | Path) -> Path:
-    """A shipped model by its name, or else a folder."""
+    """The folder of a shipped model's name, or the path itself."""
     return SHIPPED[name] if isinstance(name, str) and name in SHIPPED else Path(name).expanduser()
 
 
 def weights_digest(folder: Path) -> str:
+    """A short hash of a checkpoint's weights, by which run records identify it."""
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
 
 
 def save_checkpoint(network: LoraLM, folder: Path, training: Mapping[str, Any]) -> None:
-    """The description is written last, so a folder that has one is whole."""
+    """Save the weights, and then the description, so that a folder with a description is complete."""
     description = {
         "format": FORMAT,
         "version": VERSION,
@@ -47,6 +48,7 @@ def save_checkpoint(network: LoraLM, folder: Path, training: Mapping[str, Any]) 
 
 
 def read_description(folder: Path) -> dict[str, Any]:
+    """Read a checkpoint's linggen.json: its architecture, scaler and training."""
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
     except (OSError, ValueError):
@@ -61,24 +63,25 @@ def read_description(folder: Path) -> dict[str, Any]:
 
 
 def read_curve(folder: Path) -> pd.DataFrame:
-    """The step, seconds, training loss and validation loss at each validation."""
+    """Read the learning curve: the step, seconds, training loss and validation loss at each validation."""
     return pd.DataFrame(read_description(folder)["training"]["curve"])
 
 
 def load_checkpoint(folder: str | Path) -> LingGenModel:
+    """Load a LingGen model from its folder."""
     return load_lora_model(LingGenModel, folder)
 
 
-def load_lora_model[T: LoraLM](kind: type[T], folder: str | Path) -> T:
+def load_lora_model[T: LoraLM](model_class: type[T], folder: str | Path) -> T:
+    """Build a model of that class on the checkpoint's base, and load the checkpoint's weights into it."""
     description = read_description(Path(folder))
     try:
         weights = load_file(Path(folder, WEIGHTS))
     except (OSError, SafetensorError):
         raise InputError(f"{folder} has no readable {WEIGHTS}: copy the whole folder again") from None
-    network = kind(ModelConfig(**description["architecture"]), Scaler(**description["scaler"]))
+    network = model_class(ModelConfig(**description["architecture"]), Scaler(**description["scaler"]))
     network.start_token = description["start_token"]
-    expected = {name: tensor.shape for name, tensor in network.adapter_state_dict().items()}
-    if {name: tensor.shape for name, tensor in weights.items()} != expected:
+    if not network.fits(weights):
         raise InputError(f"the weights in {folder} do not fit its {DESCRIPTION}: copy the whole folder again")
     network.load_state_dict(weights, strict=False)
     return network.eval()

@@ -1,4 +1,4 @@
-"""What is built, and how it is trained."""
+"""The model and training configurations, and their presets. Checkpoints store these fields by name."""
 
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +11,19 @@ INJECTIONS = ("bos", "inputs", "outputs", "logits")
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """`lora_targets` is "all-linear", or None for peft's choice. `max_tokens` bounds a text."""
+    """The model's architecture.
+
+    Attributes:
+        base: A causal model's Hugging Face id or folder.
+        injection: Where the attribute vector is added: to the start token's embedding ("bos"), to every
+            embedding ("inputs"), to every final hidden state ("outputs"), or to the "logits".
+        feedback: Whether to add our feedback network.
+        encoder_width: The attribute encoder's hidden size.
+        lora_rank: The rank of the LoRA adapter.
+        lora_alpha: LoRA's scaling factor.
+        lora_targets: The layers to adapt: "all-linear", or None for peft's choice.
+        max_tokens: The most tokens that a text may have.
+    """
 
     base: str = "distilbert/distilgpt2"
     injection: str = "bos"
@@ -36,9 +48,18 @@ class ModelConfig:
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    """Training ends after `epochs` or `minutes`, and the learning rate decays to whichever is sooner.
+    """How a model is trained. The learning rate decays to zero at `epochs` or `minutes`, if that is sooner.
 
-    `shortlist` is the size of our sampled softmax, or None to score the whole vocabulary at every step.
+    Attributes:
+        architecture: The model to train.
+        masking: Which attributes each training sample shows.
+        epochs: The most passes over the texts.
+        minutes: The most time to train for, or None for no limit.
+        batch_size: Texts in each step.
+        learning_rate: AdamW's peak learning rate.
+        validate_every: Steps between validations. The training is saved at each.
+        shortlist: Tokens in the sampled softmax, or None to score the whole vocabulary at every step.
+        seed: Seeds the first weights, the order of the texts and the masks.
     """
 
     architecture: ModelConfig = field(default_factory=ModelConfig)
@@ -61,7 +82,6 @@ class TrainingConfig:
             raise InputError("learning_rate and minutes must be above 0")
 
 
-_PUBLISHED = TrainingConfig()
 PRESETS = {
     # The paper's own settings. It gives no learning rate or LoRA targets.
     "paper": TrainingConfig(
@@ -71,15 +91,13 @@ PRESETS = {
         validate_every=2000,
         shortlist=None,
     ),
-    "published": _PUBLISHED,  # its method, at a laptop's size
-    "feedback": replace(
-        _PUBLISHED, architecture=ModelConfig(feedback=True), masking=Masking(sparse_share=0.4)
-    ),
+    "published": TrainingConfig(),  # its method, at a laptop's size
+    "feedback": TrainingConfig(ModelConfig(feedback=True), Masking(sparse_share=0.4)),
 }
 
 
 def preset_config(name: str, base: str | None, minutes: float | None, epochs: int | None) -> TrainingConfig:
-    """A preset on another base or budget. None keeps the preset's own."""
+    """The named preset, with another base model or budget. None keeps the preset's own."""
     check_choice("preset", name, PRESETS)
     config = PRESETS[name]
     architecture = replace(config.architecture, base=base or config.architecture.base)

@@ -34,7 +34,10 @@ def stable_random(*keys: object) -> float:
 
 
 def passages(paragraph: str) -> Iterator[str]:
-    """Runs of whole sentences, of up to `LONGEST` words. The paper cuts at 100 tokens instead."""
+    """Cut a paragraph into runs of whole sentences of prose, each of up to `LONGEST` words.
+
+    The paper cuts at 100 tokens instead.
+    """
     run: list[str] = []
     for sentence in [*split_sentences(" ".join(paragraph.split())), ""]:
         usable = is_complete(sentence) and count(sentence) <= LONGEST and not _NOT_PROSE.search(sentence)
@@ -59,12 +62,12 @@ def split_texts(texts: Iterable[tuple[str, str, str]], seed: int = 0) -> pd.Data
 
 
 def split_of(corpus: pd.DataFrame, split: str) -> pd.DataFrame:
-    """Its texts and attributes, as `train` takes them."""
+    """The texts and attributes of one split, as `train` takes them."""
     return corpus[corpus.split == split].drop(columns=LABELS)
 
 
 def measure_cached(texts: Sequence[str]) -> pd.DataFrame:
-    """As `measure`, but kept on disk for as long as the texts and the extractor stay the same."""
+    """Measure the texts, and cache the table on disk for as long as the extractor stays the same."""
     key = hashlib.sha256(json.dumps([extractor_versions(), list(texts)]).encode()).hexdigest()[:24]
     path = cache_folder() / "attributes" / f"{key}.csv"
     if not path.exists():
@@ -73,7 +76,7 @@ def measure_cached(texts: Sequence[str]) -> pd.DataFrame:
 
 
 def cut_documents(documents: Iterable[str]) -> Iterator[tuple[str, str, str]]:
-    """A short document stays as it is, and a long one becomes passages that share a split."""
+    """Yield (source, document, text) triples. A short document is one text, and a long one its passages."""
     for document in documents:
         if count(document) > LONGEST:
             yield from (("own", document, text) for line in document.splitlines() for text in passages(line))
@@ -82,6 +85,7 @@ def cut_documents(documents: Iterable[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def with_attributes(corpus: pd.DataFrame, extra: Mapping[str, Attribute] | None = None) -> pd.DataFrame:
+    """Add a column for each attribute to a corpus that has been split."""
     if not {"train", "validation"} <= set(corpus.split):
         raise InputError(f"{len(corpus)} distinct texts are too few to hold some out: bring 100 or more")
     return corpus.join(measure(corpus.text, extra) if extra else measure_cached(list(corpus.text)))

@@ -9,11 +9,11 @@ LAYERS, HEADS = 2, 5
 class AttributeEncoder(nn.Module):
     """Turns any subset of the attributes' z-scores into one vector."""
 
-    def __init__(self, attributes: int, width: int, output_width: int, dropout: float = 0.0) -> None:
+    def __init__(self, attributes: int, width: int, output_width: int) -> None:
         super().__init__()
         self.scalar = nn.Linear(1, width)
         self.types = nn.Embedding(attributes, width)
-        layer = nn.TransformerEncoderLayer(width, HEADS, 2 * width, dropout, batch_first=True)
+        layer = nn.TransformerEncoderLayer(width, HEADS, 2 * width, dropout=0.0, batch_first=True)
         self.layers = nn.TransformerEncoder(layer, LAYERS, enable_nested_tensor=False)
         self.projection = nn.Linear(width, output_width)
         # Training then starts from the base model itself.
@@ -21,7 +21,10 @@ class AttributeEncoder(nn.Module):
         nn.init.zeros_(self.projection.bias)
 
     def forward(self, values: Tensor, visible: Tensor) -> Tensor:
-        """(batch, attributes) twice, to (batch, output_width). Each row must show at least one attribute."""
+        """Encode the visible z-scores as (batch, output_width).
+
+        `values` and `visible` are (batch, attributes), and each row must show at least one attribute.
+        """
         hidden = ~visible
         # Zero is the mean and not "absent", so hidden attributes must also leave attention and pooling.
         embedded = self.scalar(values.masked_fill(hidden, 0)[..., None]) + self.types.weight

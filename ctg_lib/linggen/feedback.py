@@ -1,4 +1,4 @@
-"""Feedback, which is ours: at every position, how far the text is from each target."""
+"""Feedback, which is ours: it tells the model at every position how far the text is from each target."""
 
 import math
 from collections.abc import Callable
@@ -9,22 +9,27 @@ from torch import Tensor, nn
 from ctg_lib.linggen.tracking import Tracker
 
 _HIDDEN, _FEATURES = 256, 5
-_PLAUSIBLE = 0.005  # of the likeliest token's probability
-_RULED_OUT = -1e4  # finite, so that a token remains when the plausible ones are all banned
+_MIN_P = 0.005  # of the likeliest token's probability
+_MASKED_LOGIT = -1e4  # finite, so that a token remains when the plausible ones are all banned
 
 
-def apply_guidance(logits: Tensor, push: Callable[[Tensor], Tensor]) -> Tensor:
-    """Push among plausible tokens only, or a run of question marks becomes a fine way to end sentences."""
-    margins = logits - (logits.amax(dim=-1, keepdim=True) + math.log(_PLAUSIBLE))
-    few = (margins.flatten(0, -2).amax(dim=0) >= 0).nonzero()[:, 0]  # plausible in some text
-    own = margins[..., few]
-    return margins.add_(_RULED_OUT).index_copy_(-1, few, own + push(few).where(own >= 0, _RULED_OUT))
+def apply_guidance(logits: Tensor, logit_bias: Callable[[Tensor], Tensor]) -> Tensor:
+    """Add a bias to the logits of the plausible tokens, and mask all others, as min-p sampling does.
+
+    `logit_bias` maps token ids to their biases. Without the mask, a run of question marks would become a
+    fine way to end sentences.
+    """
+    margins = logits - (logits.amax(dim=-1, keepdim=True) + math.log(_MIN_P))
+    plausible = (margins.flatten(0, -2).amax(dim=0) >= 0).nonzero()[:, 0]  # plausible in some text
+    kept = margins[..., plausible]
+    biased = kept + logit_bias(plausible).where(kept >= 0, _MASKED_LOGIT)
+    return margins.add_(_MASKED_LOGIT).index_copy_(-1, plausible, biased)
 
 
 class Feedback(nn.Module):
-    """Gives each position a vector for its input embedding, one for its final hidden state, and gains.
+    """A small network that maps the targets and the text's progress to corrections for the base model.
 
-    A gain favours or shuns the tokens that add to one attribute: see `Tracker.tilt`.
+    A gain raises or lowers the logits of the tokens that add to one attribute: see `Tracker.logit_bias`.
     """
 
     mean: Tensor
@@ -49,7 +54,10 @@ class Feedback(nn.Module):
         )
 
     def forward(self, values: Tensor, visible: Tensor, progress: Tensor) -> tuple[Tensor, ...]:
-        """All three are (..., attributes), with `values` in z-scores and `progress` in raw units."""
+        """Return a vector for the input embedding, one for the final hidden state, and the attributes' gains.
+
+        The arguments are (..., attributes), with `values` in z-scores and `progress` in raw units.
+        """
         values = values.masked_fill(~visible, 0)
         left = (values * self.deviation + self.mean - progress) * (visible & self.tracker.tracked)
         so_far = (progress - self.mean) * self.tracker.tracked

@@ -1,7 +1,7 @@
-"""A causal model with LoRA, which a subclass conditions on attributes."""
+"""A causal language model with a LoRA adapter, which a subclass conditions on attributes."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import peft
@@ -21,21 +21,25 @@ ALL_TOKENS = slice(None)
 
 
 def style_dtype(name: str, device: torch.device) -> str:
-    """Never half precision: GPT-2's logits are near -100, where bfloat16 has steps of 0.5."""
+    """Choose int8 or float32. Half precision is too coarse: near -100, GPT-2's logits would step by 0.5."""
     return "int8" if choose_dtype(name, device) == "int8" else "float32"
 
 
 def start_token(tokenizer: Any) -> int:
+    """The token that begins a text: the BOS token, or the EOS token if there is none."""
     return tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
 
 
 def encode_text(tokenizer: Any, text: str) -> list[int]:
-    """With a space in front, so that the first word is tokenised as all the others are."""
+    """Tokenise a text after a space, so that its first word is tokenised as all the others are."""
     return tokenizer.encode(" " + text, add_special_tokens=False, split_special_tokens=True, verbose=False)
 
 
 class LoraLM(nn.Module):
-    """A subclass's `forward(ids, values, visible, tokens)` gives the logits of `tokens` after each id."""
+    """A frozen base model with a LoRA adapter, its tokenizer and the attributes' scaler.
+
+    A subclass defines `forward(ids, values, visible, tokens)`, for the logits of `tokens` after each id.
+    """
 
     def __init__(self, architecture: ModelConfig, scaler: Scaler) -> None:
         super().__init__()
@@ -64,12 +68,17 @@ class LoraLM(nn.Module):
         return encode_text(self.tokenizer, text)
 
     def adapter_state_dict(self) -> dict[str, Tensor]:
-        """All but the base model's own weights."""
+        """The state dict without the base model's frozen weights. This is what a checkpoint stores."""
         state = self.state_dict()
         return {name: state[name] for name in state if not name.startswith("base.") or "lora_" in name}
 
+    def fits(self, weights: Mapping[str, Tensor]) -> bool:
+        """Whether saved weights have exactly the names and shapes of `adapter_state_dict`."""
+        expected = {name: tensor.shape for name, tensor in self.adapter_state_dict().items()}
+        return {name: tensor.shape for name, tensor in weights.items()} == expected
+
     def merge_for_inference(self, dtype: str) -> None:
-        """Fold LoRA into the base, for writing. The network can no longer be trained or saved."""
+        """Merge LoRA into the base, and quantise it for int8. The model can then not be trained or saved."""
         for name, layer in list(self.base.named_modules()):
             if isinstance(layer, LoraLayer):
                 layer.merge()
@@ -79,7 +88,10 @@ class LoraLM(nn.Module):
             int8.quantize(self.base)
 
     def run_base(self, before_head: Callable[[Tensor], Tensor], tokens: Tensor | slice, **inputs: Any) -> Any:
-        """With the final hidden states passed through `before_head`, and logits for `tokens` alone."""
+        """Run the base model, with `before_head` applied to its final hidden states.
+
+        Only the logits of `tokens` are computed.
+        """
         head = self.base.get_output_embeddings()
         rows = {f"{self._head_name}.{name}": whole[tokens] for name, whole in head.named_parameters()}
         with head.register_forward_pre_hook(lambda _, states: before_head(states[0])):

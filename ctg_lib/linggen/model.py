@@ -1,4 +1,4 @@
-"""LingGen's network: an attribute encoder, and the place where its vector goes into the base model."""
+"""The LingGen model: a LoRA base model that is conditioned on a vector of encoded attributes."""
 
 from typing import Any
 
@@ -13,6 +13,8 @@ from ctg_lib.linggen.scaler import Scaler
 
 
 class LingGenModel(LoraLM):
+    """The base model with the attribute encoder, and with our feedback network if it is configured."""
+
     def __init__(self, architecture: ModelConfig, scaler: Scaler) -> None:
         super().__init__(architecture, scaler)
         # Read from the layers, because OPT-350M's embeddings are narrower than its hidden size.
@@ -29,23 +31,26 @@ class LingGenModel(LoraLM):
     def forward(
         self, ids: Tensor, values: Tensor, visible: Tensor, tokens: Tensor | slice = ALL_TOKENS
     ) -> Tensor:
-        """The logits of `tokens` after each of the right-padded `ids`. The rest are (batch, attributes)."""
+        """The logits of `tokens` after each of the right-padded `ids`, for training.
+
+        `values`, in z-scores, and the mask `visible` are (batch, attributes).
+        """
         batch, length = ids.shape
         positions = torch.arange(length, device=ids.device).expand(batch, length)
         for_text = (self.encoder(values, visible), values, visible)
-        control, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
+        attribute_vector, values, visible = (part[:, None].expand(-1, length, -1) for part in for_text)
         progress = None
         if feedback := self.feedback:
             progress = feedback.tracker(ids), feedback.tracker.used(ids, positions, tokens)
         return self.conditioned_forward(
-            ids, positions, control, values, visible, progress, tokens, use_cache=False
+            ids, positions, attribute_vector, values, visible, progress, tokens, use_cache=False
         ).logits
 
     def conditioned_forward(
         self,
         input_ids: Tensor,
         position_ids: Tensor,
-        control: Tensor,
+        attribute_vector: Tensor,
         values: Tensor,
         visible: Tensor,
         progress: tuple[Tensor, Tensor] | None,
@@ -53,35 +58,43 @@ class LingGenModel(LoraLM):
         guidance: float = 0.0,
         **options: Any,
     ) -> Any:
-        """Run the base model. Each token comes with its text's encoded vector, `control`, and its targets.
+        """Run the base model with the attribute vector and the feedback added, in training and in decoding.
 
-        `progress` is the tracker's estimates, and the tokens used so far. `guidance`, for writing
-        with the whole vocabulary, exaggerates the part of the gains that is due to the targets.
+        Args:
+            input_ids: The tokens, (batch, length).
+            position_ids: Each token's position in its text.
+            attribute_vector: For each token, the encoder's output for its text.
+            values: For each token, its text's targets in z-scores.
+            visible: For each token, which of those targets are set.
+            progress: The tracker's estimates, and the tokens used so far. None without feedback.
+            tokens: The part of the vocabulary to compute logits for.
+            guidance: The strength of classifier-free guidance on the gains. It needs the whole vocabulary.
+            **options: Passed on to the base model.
         """
         injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
         embeddings = self.base.get_input_embeddings()(input_ids)
-        at_head = control if injection == "outputs" else torch.zeros_like(control[..., :1])
+        at_head = attribute_vector if injection == "outputs" else torch.zeros_like(attribute_vector[..., :1])
         if injection == "bos":  # by position, since the start token is often the end token too
-            embeddings = embeddings + control * (position_ids == 0)[..., None]
+            embeddings = embeddings + attribute_vector * (position_ids == 0)[..., None]
         elif injection == "inputs":
-            embeddings = embeddings + control
+            embeddings = embeddings + attribute_vector
         if self.feedback and progress:
             estimates, used = progress
             masks = torch.stack([visible, torch.zeros_like(visible)] if guidance else [visible])
-            (for_input, *_), (for_head, *_), (gains, *unasked) = self.feedback(
+            (for_input, *_), (for_head, *_), (gains, *unconditional_gains) = self.feedback(
                 values.expand_as(masks), masks, estimates.expand_as(masks)
             )
             embeddings, at_head = embeddings + for_input, at_head + for_head
         inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
         output = self.run_base(lambda states: states + at_head[:, kept], tokens, **inputs)
         if injection == "logits":
-            output.logits = output.logits + control[:, kept][..., tokens]
+            output.logits = output.logits + attribute_vector[:, kept][..., tokens]
         if self.feedback and progress:
             logit_bias, used = self.feedback.tracker.logit_bias, used[:, kept]
             output.logits += logit_bias(gains[:, kept], used, tokens)
             if guidance:
-                push = guidance * (gains - unasked[0])[:, kept]
+                extra_gains = guidance * (gains - unconditional_gains[0])[:, kept]
                 output.logits = apply_guidance(
-                    output.logits, lambda some: logit_bias(push, used[..., some], some)
+                    output.logits, lambda subset: logit_bias(extra_gains, used[..., subset], subset)
                 )
         return output

@@ -1,4 +1,4 @@
-"""What training learns from the texts before its first step."""
+"""Steps before training: weighing tokens, fitting the tracker, and rounding the base to bfloat16."""
 
 import numpy as np
 import torch
@@ -11,14 +11,14 @@ from ctg_lib.linggen.lora import LoraLM
 from ctg_lib.linggen.model import LingGenModel
 
 _PROBE_TEXTS = 16
-_MOST_LOSS_ADDED = 0.2  # nats a token
+_MAX_LOSS_INCREASE = 0.2  # nats a token
 
 
 @torch.no_grad()
 def token_weights(network: LoraLM, examples: Examples) -> np.ndarray:
-    """For the shortlist: how often each token occurs, plus how often the base model expects it.
+    """Each token's weight in the sampled softmax: its frequency, plus its mean probability under the base.
 
-    The second part lists what the model must unlearn, such as line breaks.
+    The second term brings in what the model must unlearn, such as line breaks.
     """
     inputs, labels, _ = examples.tensors(range(min(_PROBE_TEXTS, len(examples.tokens))))
     expected = network.base.eval()(inputs).logits[labels != IGNORED].softmax(dim=-1).mean(dim=0).numpy()
@@ -27,6 +27,7 @@ def token_weights(network: LoraLM, examples: Examples) -> np.ndarray:
 
 
 def fit_tracker(network: LoraLM, examples: Examples) -> None:
+    """Fit the feedback's tracker to the training texts, if the model has feedback."""
     if not (isinstance(network, LingGenModel) and network.feedback):
         return
     tracker, scaler = network.feedback.tracker, network.scaler
@@ -57,7 +58,7 @@ def round_to_bfloat16(network: LoraLM, inputs: Tensor, labels: Tensor) -> None:
     for layer in network.base.modules():
         if isinstance(layer, LoraLayer):
             layer.get_base_layer().bfloat16()
-    if (rounded := loss(mixed=True)) > full + _MOST_LOSS_ADDED:
+    if (rounded := loss(mixed=True)) > full + _MAX_LOSS_INCREASE:
         raise InputError(
             f"bfloat16 raises the loss of {network.architecture.base} from {full:.2f} to {rounded:.2f}: "
             "train it without mixed_precision"

@@ -1,4 +1,4 @@
-"""Sampling one short text, under the same rules for LingGen and all its rivals."""
+"""Sampling one short text, with the same stopping criteria for LingGen and all its baselines."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -11,47 +11,64 @@ from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 
-_LONGEST_ECHO = 5  # tokens that may be said twice; one stutter to the limit would swamp any mean error
+NO_REPEAT_NGRAM_SIZE = 6  # one text that loops until its token limit would swamp any mean error
 
-type LogitsProcessor = Callable[
-    [list[int], np.ndarray], np.ndarray
-]  # the tokens so far, and the next one's scores
+# Maps the tokens so far, and the next token's scores, to new scores.
+type LogitsProcessor = Callable[[list[int], np.ndarray], np.ndarray]
 
 
 class Sample(NamedTuple):
+    """One sampled text.
+
+    Attributes:
+        text: The decoded text.
+        ending: `"model"` if the model ended it, or `"limit"` if it ran out of tokens.
+        tokens: Its token ids, without the start and stop tokens.
+    """
+
     text: str
-    ending: str = "model"  # or "limit", if it ran out of tokens
+    ending: str = "model"
     tokens: Sequence[int] = ()
 
 
 def repeated_ngram_tokens(tokens: list[int]) -> set[int]:
-    """The next tokens that would repeat a run of more than `_LONGEST_ECHO`."""
-    last = tokens[-_LONGEST_ECHO:]
-    return {tokens[i] for i in range(_LONGEST_ECHO, len(tokens)) if tokens[i - _LONGEST_ECHO : i] == last}
+    """The next tokens that would repeat an earlier n-gram of `NO_REPEAT_NGRAM_SIZE` tokens."""
+    size = NO_REPEAT_NGRAM_SIZE - 1
+    return {tokens[i] for i in range(size, len(tokens)) if tokens[i - size : i] == tokens[-size:]}
 
 
 class TextSampler:
-    """A text ends at the end token, at the character `closer` if there is one, or after `limit` tokens."""
+    """Samples texts from a model, token by token, with no repeated n-grams.
 
-    def __init__(self, model: LocalModel, limit: int, closer: str = "", forbidden: str = "") -> None:
-        """A token with the character `forbidden` in it is never drawn."""
-        self.model, self.limit, self._closer = model, limit, closer
-        barred = self._tokens_with(forbidden)
-        self.stop_tokens = {model.tokenizer.eos_token_id} | self._tokens_with(closer) - barred
-        self._never = (model.special_tokens - self.stop_tokens) | barred
+    Args:
+        model: The model whose tokens are sampled.
+        max_tokens: A text that passes this many tokens is cut off.
+        stop_character: A token that holds this character ends the text, as the EOS token does.
+        banned_character: A token that holds this character is never sampled.
+    """
+
+    def __init__(
+        self, model: LocalModel, max_tokens: int, stop_character: str = "", banned_character: str = ""
+    ) -> None:
+        self.model, self.max_tokens, self._stop_character = model, max_tokens, stop_character
+        banned_tokens = self._tokens_with(banned_character)
+        self.stop_tokens = {model.tokenizer.eos_token_id} | self._tokens_with(stop_character) - banned_tokens
+        self._always_banned = (model.special_tokens - self.stop_tokens) | banned_tokens
 
     def _tokens_with(self, character: str) -> set[int]:
         tokens = range(len(self.model.tokenizer) if character else 0)
         return {token for token in tokens if character in self.model.decode([token])}
 
     def banned(self, tokens: list[int]) -> set[int]:
-        return self._never | (repeated_ngram_tokens(tokens) if tokens else self.stop_tokens)
+        """The tokens that may not follow these. A text may not stop before its first token."""
+        return self._always_banned | (repeated_ngram_tokens(tokens) if tokens else self.stop_tokens)
 
     def sample(
         self, context: Context, sampler: Sampler, rng: random.Random, processor: LogitsProcessor | None = None
     ) -> Task[Sample]:
+        """The task that samples one text after `context`. `processor` may change each step's scores."""
         tokens: list[int] = []
-        while len(tokens) <= self.limit:
+        while len(tokens) <= self.max_tokens:
             [scores], banned = (yield [context]), list(self.banned(tokens))
             if processor:
                 scores = scores.copy()
@@ -65,7 +82,7 @@ class TextSampler:
         return Sample(self.model.decode(tokens).strip(), "limit", tokens)
 
     def _text(self, tokens: list[int], stop: int) -> str:
-        """A closer's token may begin with the full stop."""
-        if stop in self.model.special_tokens or not self._closer:
+        """Decode a finished text, keeping whatever precedes the stop character in its last token."""
+        if stop in self.model.special_tokens or not self._stop_character:
             return self.model.decode(tokens).strip()
-        return self.model.decode([*tokens, stop]).partition(self._closer)[0].strip()
+        return self.model.decode([*tokens, stop]).partition(self._stop_character)[0].strip()

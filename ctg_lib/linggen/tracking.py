@@ -29,10 +29,12 @@ _SHAPES = [
 ]
 _SHAPE_WEIGHT = 10.0  # large, so that the ridge penalty falls on single tokens and not on shapes
 _RIDGE, _ITERATIONS = 2.0, 100
-_EXPLAINED = 0.25  # the least share of an attribute's variance, on held-out texts, that is worth tracking
+_MIN_R_SQUARED = 0.25  # the least share of an attribute's variance, on held-out texts, that is worth tracking
 
 
 class Tracker(nn.Module):
+    """Estimates the attributes of every prefix of a text, from a fitted increment for each token."""
+
     increments: Tensor  # (vocabulary, attributes), with a column of zeros for an untracked attribute
     distinct: Tensor  # (attributes,): only a token's first occurrence adds
     averaged: Tensor  # the sum is divided by the number of tokens
@@ -49,12 +51,14 @@ class Tracker(nn.Module):
 
     @property
     def tracked(self) -> Tensor:
-        return self.explained >= _EXPLAINED
+        """Whether each attribute is estimated well enough to be used."""
+        return self.explained >= _MIN_R_SQUARED
 
     def fit(self, pieces: Sequence[str], texts: Sequence[list[int]], values: np.ndarray) -> None:
-        """`pieces` spell the vocabulary, and `values` are the texts' attributes in raw units.
+        """Fit each token's increments by ridge regression.
 
-        A token's increment is its shape's, such as "starts a word", plus a correction of its own. So a token
+        `pieces` spell the vocabulary, and `values` are the texts' attributes in raw units. A token's
+        increment is that of its shape, such as "starts a word", plus a correction of its own. So a token
         that training never saw still counts.
         """
         shapes = _SHAPE_WEIGHT * np.array(
@@ -67,13 +71,15 @@ class Tracker(nn.Module):
         for distinct, averaged in product((False, True), repeat=2):
             bags = counts.sign() if distinct else counts
             design = sparse.hstack([bags, sparse.csr_array(bags @ shapes)], format="csr")
-            fitting, checking = design[~held_out], design[held_out]
+            train_design, held_out_design = design[~held_out], design[held_out]
             divisor = np.maximum(lengths, 1) if averaged else np.ones(len(texts))
             for attribute, column in enumerate(values.T):
-                weights = lsqr(fitting, (column * divisor)[~held_out], damp=_RIDGE, iter_lim=_ITERATIONS)[0]
-                error = np.mean((checking @ weights / divisor[held_out] - column[held_out]) ** 2)
+                weights = lsqr(
+                    train_design, (column * divisor)[~held_out], damp=_RIDGE, iter_lim=_ITERATIONS
+                )[0]
+                error = np.mean((held_out_design @ weights / divisor[held_out] - column[held_out]) ** 2)
                 explained = 1 - error / column[held_out].var() if column[held_out].var() else 0
-                if explained > max(self.explained[attribute].item(), _EXPLAINED):
+                if explained > max(self.explained[attribute].item(), _MIN_R_SQUARED):
                     increments = weights[: len(pieces)] + shapes @ weights[len(pieces) :]
                     self.increments[:, attribute] = torch.from_numpy(increments)
                     self.distinct[attribute], self.averaged[attribute] = distinct, averaged
@@ -84,11 +90,11 @@ class Tracker(nn.Module):
         self.increments.clamp_(in_use.amin(dim=0).clamp(max=0).half(), in_use.amax(dim=0).half())
 
     def forward(self, ids: Tensor) -> Tensor:
-        """Estimates up to each token, (batch, tokens, attributes). Each text begins with the start token."""
+        """Estimate the attributes of each prefix, (batch, tokens, attributes). `ids` has the start token."""
         repeated = (ids[:, :, None] == ids[:, None, :]).tril(-1).any(dim=-1)
         steps = self.increments[ids].float().masked_fill(repeated[..., None] & self.distinct, 0)
-        written = torch.arange(ids.shape[1], device=ids.device).clamp(min=1)[:, None]
-        return steps.cumsum(dim=1) / torch.where(self.averaged, written, 1)
+        generated = torch.arange(ids.shape[1], device=ids.device).clamp(min=1)[:, None]
+        return steps.cumsum(dim=1) / torch.where(self.averaged, generated, 1)
 
     def used(self, ids: Tensor, positions: Tensor, tokens: Tensor | slice) -> Tensor:
         """Whether each of `tokens` has occurred by each of `positions`, (batch, positions, tokens)."""
@@ -97,12 +103,12 @@ class Tracker(nn.Module):
         return first.scatter_reduce_(1, ids, indices, "amin")[:, None, tokens] <= positions[..., None].int()
 
     def logit_bias(self, gains: Tensor, used: Tensor, tokens: Tensor | slice) -> Tensor:
-        """What `gains`, (..., attributes), add to the logits of `tokens`: gains times increments.
+        """The bias on the logits of `tokens`: the `gains`, (..., attributes), times each token's increments.
 
-        A used token adds nothing to a count of distinct words, so a gain on one can shun repeats.
+        A used token adds nothing to a count of distinct words, so a gain on that count discourages repeats.
         """
         gains, increments = gains / self.spread, self.increments[tokens].to(gains.dtype).T
         seen = used.flatten(0, -2).view(torch.uint8).amax(dim=0).nonzero()[:, 0]  # `any` is far slower
-        tilted = gains @ increments
-        tilted[..., seen] -= (gains * self.distinct) @ increments[:, seen] * used[..., seen]
-        return tilted
+        bias = gains @ increments
+        bias[..., seen] -= (gains * self.distinct) @ increments[:, seen] * used[..., seen]
+        return bias

@@ -8,14 +8,18 @@ import pandas as pd
 
 from ctg_lib.errors import InputError
 from ctg_lib.linggen.config import preset_config
-from ctg_lib.linggen.corpus import cut_documents, split_of, split_texts, with_attributes
+from ctg_lib.linggen.corpus import LONGEST, cut_documents, split_of, split_texts, with_attributes
 from ctg_lib.linggen.generation import LingGen
 from ctg_lib.linggen.training import train
 from ctg_lib.text.attributes.extractor import Attribute
+from ctg_lib.text.counting import count
 
 
 def _corpus_of_table(table: pd.DataFrame, extra: Mapping[str, Attribute] | None) -> pd.DataFrame:
-    """Texts are not cut here, since the table's values belong to the whole of each."""
+    """Split and measure a table's texts, and keep its other columns as attributes.
+
+    The texts are not cut, since the table's values belong to the whole of each.
+    """
     if "text" not in table or not all(isinstance(text, str) for text in table.text):
         raise InputError("the table needs a column named text, with a string in every row")
     corpus = with_attributes(split_texts(("own", text, text) for text in table.text), extra)
@@ -37,15 +41,41 @@ def train_linggen(
     gradient_checkpointing: bool = False,
     seed: int = 0,
 ) -> LingGen:
-    """Train into `folder`, or resume there. A table's columns beside `text` are added attributes."""
+    """Train a LingGen model on your texts, and return it ready to write.
+
+    A tenth of the documents are held out, and the weights with the lowest validation loss are kept.
+    The same call resumes an interrupted training, and opens a finished one without training again.
+
+    Args:
+        texts: At least 100 English texts. One of over 70 words is cut into runs of whole sentences. Or a
+            DataFrame with the column `text`, whose other columns become added attributes; its texts are
+            not cut.
+        folder: Where to save the training.
+        preset: `"feedback"` (ours), `"published"` (the paper's method at the same size), or `"paper"`
+            (the paper's own settings on OPT-350M, for a GPU).
+        base: A causal model's Hugging Face id or folder, in place of the preset's.
+        minutes: The most time to train for. By default there is no limit.
+        epochs: The most passes over the texts. By default there are three.
+        extra: Attributes to add, by name. Each is a function from a text's spaCy `Doc` to a number.
+        mixed_precision: Whether to train in bfloat16, on a GPU or on a CPU that has it.
+        gradient_checkpointing: Whether to recompute activations, which saves memory and costs time.
+        seed: Seeds the first weights, the order of the texts and the masks.
+
+    Returns:
+        The trained model, as `LingGen.from_pretrained(folder, extra=extra)` would load it.
+
+    Raises:
+        InputError: If there are too few texts, or the folder holds a training with other texts or settings.
+    """
     config = replace(preset_config(preset, base, minutes, epochs), seed=seed)
     if isinstance(texts, pd.DataFrame):
-        corpus = _corpus_of_table(texts, extra)
+        corpus, are_passages = _corpus_of_table(texts, extra), False
     else:
         documents = [texts] if isinstance(texts, str) else list(texts)
         if not all(isinstance(document, str) for document in documents):
             raise InputError("a text is not a string: drop empty cells or convert them")
         corpus = with_attributes(split_texts(cut_documents(documents)), extra)
+        are_passages = any(count(document) > LONGEST for document in documents)
     splits = split_of(corpus, "train"), split_of(corpus, "validation")
     train(
         *splits,
@@ -53,5 +83,6 @@ def train_linggen(
         config,
         mixed_precision=mixed_precision,
         gradient_checkpointing=gradient_checkpointing,
+        are_passages=are_passages,
     )
     return LingGen.from_pretrained(Path(folder), extra=extra)

@@ -1,7 +1,8 @@
-"""All that an unfinished training needs to go on, in one safetensors file."""
+"""The state of an unfinished training, saved in one safetensors file so that it can resume."""
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,21 +14,24 @@ from torch import Tensor
 
 from ctg_lib.errors import InputError
 from ctg_lib.io.atomic import write_atomically
+from ctg_lib.linggen.identity import check_same_run
 from ctg_lib.linggen.lora import LoraLM
 
 FILE, VERSION = "unfinished.safetensors", 1
-
-
-def check_same_run(folder: Path, recorded: dict[str, Any], asked: dict[str, Any]) -> None:
-    if changed := [key for key in asked if recorded.get(key) != asked[key]]:
-        raise InputError(
-            f"{folder} holds a training with other {changed[0]}: use the same, or another folder"
-        )
+_LOSS_TOLERANCE = 0.005  # the share by which redefined attributes may move a validation loss
 
 
 @dataclass
 class TrainerState:
-    """`run` identifies the training, and `best` holds the weights at the `curve`'s lowest validation."""
+    """How far a training has come.
+
+    Attributes:
+        run: The settings and data digests that identify the training.
+        step: Optimizer steps taken.
+        seconds: Time spent on those steps.
+        curve: The losses at each validation.
+        best: The weights at the lowest validation loss.
+    """
 
     run: dict[str, Any]
     step: int = 0
@@ -36,6 +40,7 @@ class TrainerState:
     best: dict[str, Tensor] = field(default_factory=dict)
 
     def add_point(self, network: LoraLM, training_loss: float, validation_loss: float) -> None:
+        """Add a validation to the curve, and keep the weights if its loss is the lowest yet."""
         if validation_loss < min((point["validation_loss"] for point in self.curve), default=math.inf):
             self.best = {
                 name: tensor.to("cpu", copy=True) for name, tensor in network.adapter_state_dict().items()
@@ -44,6 +49,7 @@ class TrainerState:
         self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), **losses})
 
     def save(self, folder: Path, network: LoraLM, optimizer: torch.optim.Optimizer) -> None:
+        """Save this state with the network's weights and the optimizer's state."""
         groups = {"now": network.adapter_state_dict(), "best": self.best, **optimizer.state_dict()["state"]}
         tensors = {
             f"{group}/{name}": tensor for group, part in groups.items() for name, tensor in part.items()
@@ -53,9 +59,18 @@ class TrainerState:
 
     @classmethod
     def resume(
-        cls, folder: Path, run: dict[str, Any], network: LoraLM, optimizer: torch.optim.Optimizer
+        cls,
+        folder: Path,
+        run: dict[str, Any],
+        network: LoraLM,
+        optimizer: torch.optim.Optimizer,
+        validate: Callable[[], float],
     ) -> "TrainerState":
-        """Put the network and optimizer back as they were last saved, if they were."""
+        """Restore the network and optimizer from the folder and return the saved state, or start a new one.
+
+        `validate` computes the network's validation loss. If the folder's digest cannot identify its texts,
+        they are taken to be these when the saved weights give the saved loss again.
+        """
         if not (folder / FILE).exists():
             return cls(run)
         with safe_open(folder / FILE, "pt") as file:
@@ -63,12 +78,19 @@ class TrainerState:
         if int(metadata["version"]) > VERSION:
             raise InputError(f"{folder} holds a training from a later release: upgrade ctg_lib")
         facts = json.loads(metadata["facts"])
-        check_same_run(folder, facts["run"], run)
         groups: dict[str, dict[str, Tensor]] = {}
         for key, tensor in load_file(folder / FILE).items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = tensor.clone()
-        network.load_state_dict(groups.pop("now"), strict=False)
-        best = groups.pop("best")
+        weights, best = groups.pop("now"), groups.pop("best")
+
+        def repeats_validation_loss() -> bool:
+            if not network.fits(weights):
+                return False
+            network.load_state_dict(weights, strict=False)
+            return math.isclose(validate(), facts["curve"][-1]["validation_loss"], rel_tol=_LOSS_TOLERANCE)
+
+        check_same_run(folder, facts.pop("run"), run, repeats_validation_loss)
+        network.load_state_dict(weights, strict=False)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(i): groups[i] for i in groups}})
-        return cls(**facts, best=best)
+        return cls(run, **facts, best=best)

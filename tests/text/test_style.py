@@ -34,7 +34,7 @@ def test_a_lone_number_of_characters_is_a_limit(chars, bounds):
     [
         ({"style": {"readabilty": 5}}, "did you mean 'readability'"),
         ({"style": {"readability": "5"}}, "must be a number"),
-        ({"style": {"readability": float("nan")}}, "out of range"),
+        ({"style": {"readability": float("nan")}}, "must be a number"),
         ({"style": {"lexical_sophistication": 30}}, "from 0 to 1"),
         ({"style": {"sentences": 2.5}}, "whole number"),
         ({"style": {"sentences": 0}}, "out of range"),

@@ -109,7 +109,7 @@ def style(model: str) -> Iterator[Pair]:
         base, targets = LocalModel(steered.network, steered.tokenizer), np.zeros(len(linggen.attributes))
         for seed in range(10):
             ours = _milliseconds_a_token(steered, steered.begin(targets), seed)
-            yield Pair(name, ours, _milliseconds_a_token(base, Context(steered.styled.start_token), seed))
+            yield Pair(name, ours, _milliseconds_a_token(base, Context(steered.linggen.start_token), seed))
 
 
 def start_up(model: str) -> Iterator[Pair]:

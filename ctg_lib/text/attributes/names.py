@@ -1,8 +1,12 @@
 """What each attribute is called in plain words, and which values can go together. No parser is loaded."""
 
 import math
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from numbers import Real
 from typing import NamedTuple
+
+from ctg_lib.errors import InputError, check_choice
 
 
 class Ratio(NamedTuple):
@@ -79,6 +83,21 @@ _QUOTIENTS = {
     "characters_per_sentence": ("characters", "sentences"),
     "characters_per_word": ("characters", "total_words"),
 }
+
+
+def check_names_and_numbers(targets: Mapping[str, float], names: Collection[str]) -> None:
+    """Refuse a target whose name is not in `names`, or whose value is not a finite number."""
+    for name, value in targets.items():
+        check_choice("attribute", name, names)
+        if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
+            raise InputError(f"{name} must be a number, not {value!r}")
+
+
+def fractional_counts(targets: Mapping[str, float], counts: Collection[str]) -> Iterator[str]:
+    """A message for each target among `counts` that is not a whole number."""
+    for name, value in targets.items():
+        if name in counts and value % 1:
+            yield f"{name}={value:g} is impossible for a count"
 
 
 def conflicts(targets: Mapping[str, float]) -> Iterator[str]:

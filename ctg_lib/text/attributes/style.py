@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from numbers import Real
 
-from ctg_lib.errors import InputError, check_choice
-from ctg_lib.text.attributes.names import COUNTS, NAMES, RATIOS, conflicts
+from ctg_lib.errors import InputError
+from ctg_lib.text.attributes.names import (
+    COUNTS,
+    NAMES,
+    RATIOS,
+    check_names_and_numbers,
+    conflicts,
+    fractional_counts,
+)
 from ctg_lib.text.counting import count
 from ctg_lib.text.language import is_chinese
 from ctg_lib.text.targets import Target
@@ -36,15 +42,13 @@ def check_style(style: Style, words: Target) -> None:
     """Refuse what no text of that length could meet."""
     if not isinstance(style, Mapping):
         raise InputError(f"the style must map names to numbers, as in {{'readability': 5}}, not {style!r}")
+    check_names_and_numbers(style, NAMES)
+    if problem := next(fractional_counts(style, COUNTS), None):
+        raise InputError(f"{problem}: give a whole number")
     for name, value in style.items():
-        check_choice("attribute", name, NAMES)
-        if isinstance(value, bool) or not isinstance(value, Real):
-            raise InputError(f"{name} must be a number, not {value!r}")
         low, high = RATIOS[name][2:] if name in RATIOS else (int(name == "sentences"), _LARGEST)
         if not low <= value <= high:
             raise InputError(f"{name}={value} is out of range: give a number from {low} to {high:,}")
-        if name in COUNTS and value % 1:
-            raise InputError(f"{name}={value:g} is impossible for a count: give a whole number")
         if name in COUNTS and name not in _UNBOUNDED_BY_WORDS and value > (words.high or math.inf):
             raise InputError(f"{name}={value:g} is impossible in {words} words: change one of them")
     if "total_words" in style and not words.accepts(int(style["total_words"])):

@@ -1,1 +1,1 @@
-"""LingGen's rivals: other ways to write a text with given attributes."""
+"""LingGen's baselines: other ways to write a text with given attributes."""

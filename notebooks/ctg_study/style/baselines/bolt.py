@@ -11,20 +11,27 @@ import torch
 from torch import Tensor
 
 from ctg_lib.linggen.sampling import Sample
-from ctg_study.style.baselines.job import GREEDY, StyleJob
+from ctg_study.style.baselines.job import GREEDY, Baseline, StyleJob
 
-_CHOICES = 50  # tokens at each position that the gradient reaches
-_SPREAD = 0.25  # of the biases at the start, which is all the randomness there is
+_TOP_K = 50  # tokens at each position that the gradient reaches
+_INITIAL_STD = 0.25  # of the biases at the start, which is all the randomness there is
 
 
 def straight_through(scores: Tensor) -> Tensor:
-    """One-hot at the best score, with the gradient of the softmax."""
+    """The straight-through estimator: one-hot at the best score, with the gradient of the softmax."""
     soft = scores.softmax(dim=-1)
     return torch.zeros_like(soft).scatter_(-1, scores.argmax(dim=-1, keepdim=True), 1) + soft - soft.detach()
 
 
 @dataclass(frozen=True)
-class BOLT:
+class BOLT(Baseline):
+    """Decodes `iterations` times, takes one Adam step on the biases after each, and keeps the lowest energy.
+
+    The energy is the discriminator's error, minus `fluency_weight` times the mean log-probability.
+    """
+
+    uses_discriminator = True
+
     learning_rate: float = 0.05
     iterations: int = 8
     fluency_weight: float = 0.1
@@ -33,17 +40,18 @@ class BOLT:
         return min(self.attempts(job), key=lambda attempt: attempt[0])[1]
 
     def attempts(self, job: StyleJob) -> Iterator[tuple[float, Sample]]:
-        """Each text with its energy."""
-        head, steps = job.kit.network.get_output_embeddings().weight, job.kit.text_sampler.limit + 1
-        hidden = (_SPREAD * job.noise(steps, head.shape[1])).requires_grad_()
+        """Yield the energy and the text of each iteration."""
+        head, steps = job.kit.network.get_output_embeddings().weight, job.kit.text_sampler.max_tokens + 1
+        hidden = (_INITIAL_STD * job.noise(steps, head.shape[1])).requires_grad_()
         fading = torch.linspace(1, 0, steps, device=head.device)[:, None]
         optimizer = torch.optim.Adam([hidden], self.learning_rate)
         for _ in range(self.iterations):
-            sample, tokens, plain = _decode(job, (fading * hidden.detach()) @ head.T)
+            sample, tokens, base_log_probs = _decode(job, (fading * hidden.detach()) @ head.T)
             biases = (head[tokens] @ (fading * hidden)[: len(tokens), :, None])[..., 0]
-            chosen = straight_through(plain + biases)
+            chosen = straight_through(base_log_probs + biases)
             energy = (
-                job.soft_error([], chosen, tokens) - self.fluency_weight * (chosen * plain).sum(-1).mean()
+                job.soft_error([], chosen, tokens)
+                - self.fluency_weight * (chosen * base_log_probs).sum(-1).mean()
             )
             yield energy.item(), sample
             optimizer.zero_grad()
@@ -52,14 +60,21 @@ class BOLT:
 
 
 def _decode(job: StyleJob, biases: Tensor) -> tuple[Sample, Tensor, Tensor]:
-    """The greedy text, and at each step the best tokens with their unbiased log-probabilities."""
-    tokens, plain, table = [], [], biases.cpu().numpy()
+    """Decode greedily under the biases.
 
-    def processor(written: list[int], log_probs: np.ndarray) -> np.ndarray:
-        scores = log_probs + table[len(written)]
-        tokens.append(scores.argpartition(-_CHOICES)[-_CHOICES:])
-        plain.append(log_probs[tokens[-1]])
+    Return the text, each step's top tokens, and those tokens' unbiased log-probabilities.
+    """
+    tokens, base_log_probs, table = [], [], biases.cpu().numpy()
+
+    def processor(generated: list[int], log_probs: np.ndarray) -> np.ndarray:
+        scores = log_probs + table[len(generated)]
+        tokens.append(scores.argpartition(-_TOP_K)[-_TOP_K:])
+        base_log_probs.append(log_probs[tokens[-1]])
         return scores
 
     sample = job.sample(processor, GREEDY)
-    return sample, torch.tensor(np.array(tokens), device=biases.device), biases.new_tensor(np.array(plain))
+    return (
+        sample,
+        torch.tensor(np.array(tokens), device=biases.device),
+        biases.new_tensor(np.array(base_log_probs)),
+    )

@@ -18,15 +18,17 @@ from torch.nn.utils.rnn import pad_sequence
 from ctg_lib.errors import InputError
 from ctg_lib.io.atomic import write_atomically
 from ctg_lib.linggen.batches import Examples
-from ctg_lib.linggen.trainer_state import check_same_run
+from ctg_lib.linggen.identity import check_same_run
 
 FORMAT, VERSION = "ctg-discriminator", 1
 _WIDTH, _HEADS, _LAYERS, _POSITIONS = 128, 4, 2, 256
 _USUAL_TOKENS = 20
-_BATCH, _RATE = 32, 2e-3
+_BATCH_SIZE, _LEARNING_RATE = 32, 2e-3
 
 
 class Discriminator(nn.Module):
+    """A small causal transformer that predicts the z-scores of a text's attributes."""
+
     embeddings: Tensor
 
     def __init__(self, embeddings: Tensor, attributes: int) -> None:
@@ -39,7 +41,7 @@ class Discriminator(nn.Module):
         self.head = nn.Sequential(nn.Linear(2 * _WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, attributes))
 
     def forward(self, embedded: Tensor) -> Tensor:
-        """(texts, tokens, width) to the z-scores of each prefix, (texts, tokens, attributes)."""
+        """Map embeddings, (texts, tokens, width), to each prefix's z-scores, (texts, tokens, attributes)."""
         length, device = embedded.shape[1], embedded.device
         causal = nn.Transformer.generate_square_subsequent_mask(length, device)
         indices = torch.arange(length, device=device)
@@ -49,22 +51,25 @@ class Discriminator(nn.Module):
         return self.head(torch.cat([sums / _USUAL_TOKENS, sums / (indices[:, None] + 1)], dim=-1))
 
     def predict_prefixes(self, texts: Sequence[Sequence[int]]) -> Tensor:
-        """Each text begins with the start token."""
+        """Predict the z-scores of every prefix of each text. Each text begins with the start token."""
         ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True)
         return self(self.embeddings[ids.to(self.embeddings.device)])
 
     def predict_texts(self, texts: Sequence[Sequence[int]]) -> Tensor:
+        """Predict the z-scores of each whole text, (texts, attributes)."""
         return self.predict_prefixes(texts)[range(len(texts)), [len(text) - 1 for text in texts]]
 
     @torch.no_grad()
     def estimates(self, examples: Examples) -> np.ndarray:
-        parts = batched([text[:-1] for text in examples.tokens], _BATCH)
+        """Predict the z-scores of all the examples, in batches."""
+        parts = batched([text[:-1] for text in examples.tokens], _BATCH_SIZE)
         return torch.cat(list(map(self.predict_texts, parts))).cpu().numpy()
 
     def fit(self, examples: Examples, epochs: int, seed: int) -> None:
+        """Train on the mean squared error of the examples' z-scores."""
         rng = np.random.default_rng(seed)
-        batches = [batch for _ in range(epochs) for batch in examples.batches(_BATCH, rng)]
-        optimizer = torch.optim.AdamW(self.parameters(), _RATE)
+        batches = [batch for _ in range(epochs) for batch in examples.batches(_BATCH_SIZE, rng)]
+        optimizer = torch.optim.AdamW(self.parameters(), _LEARNING_RATE)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
         for indices in batches:
             estimates = self.predict_texts([examples.tokens[index][:-1] for index in indices])
@@ -75,13 +80,21 @@ class Discriminator(nn.Module):
             optimizer.zero_grad()
 
     def save(self, path: Path, run: dict[str, object]) -> None:
+        """Save the weights, with the settings and digests that identify their training."""
         facts = {"format": FORMAT, "version": str(VERSION), "run": json.dumps(run)}
         write_atomically(path, save(self.state_dict(), facts))
 
     def load(self, path: Path, run: dict[str, object]) -> None:
+        """Load saved weights, unless they were trained with other settings or texts.
+
+        A file of release 0.1 holds nothing but its digest to recognise the texts by. If that differs, weights
+        of the right shape are loaded with a warning, since a discriminator serves on any texts.
+        """
         with safe_open(path, "pt") as file:
             facts = file.metadata()
         if int(facts["version"]) > VERSION:
             raise InputError(f"{path} is from a later release: upgrade ctg_lib")
-        check_same_run(path.parent, json.loads(facts["run"]), run)
-        self.load_state_dict(load_file(path))
+        weights = load_file(path)
+        fits = all(weights[name].shape == tensor.shape for name, tensor in self.state_dict().items())
+        check_same_run(path.parent, json.loads(facts["run"]), run, lambda: fits)
+        self.load_state_dict(weights)

@@ -14,14 +14,16 @@ from ctg_study.style.baselines.prompted import tags
 
 
 class Tags(Prefixed):
+    """A model whose prefix spells the targets out as `[name: value]` tags."""
+
     def prefix(self, values: Tensor, visible: Tensor) -> list[int]:
-        """Of z-scores, as in the original."""
+        """Tokenise a tag for each target that is set. Its value is a z-score, as in the original."""
         rows = zip(self.scaler.names, values.tolist(), visible.tolist(), strict=True)
         return self.encode_text(tags({name: round(z, 1) + 0 for name, z, is_set in rows if is_set}) + "\n")
 
 
-class Batchwise(Masking):
-    """As many tags for every text of a batch, or one long prefix would pad all the short ones."""
+class BatchwiseMasking(Masking):
+    """Shows as many attributes in every text of a batch, so that one long prefix pads no short ones."""
 
     def visible(self, samples: int, attributes: int, rng: np.random.Generator) -> np.ndarray:
         return rng.permuted(super().visible(1, attributes, rng).repeat(samples, axis=0), axis=1)
@@ -29,5 +31,9 @@ class Batchwise(Masking):
 
 @dataclass(frozen=True)
 class MCTune(FineTuned):
+    """Fine-tunes the base model on texts that follow their tags."""
+
     network, largest_batch = Tags, 16
-    masking = Batchwise(b=1, sparse_share=0.8)  # mostly the original's few tags, and at times a long list
+    masking = BatchwiseMasking(
+        b=1, sparse_share=0.8
+    )  # mostly the original's few tags, and at times a long list

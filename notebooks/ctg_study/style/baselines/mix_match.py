@@ -15,7 +15,7 @@ from transformers import AutoModelForMaskedLM
 
 from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.linggen.sampling import Sample
-from ctg_study.style.baselines.job import StyleJob
+from ctg_study.style.baselines.job import Baseline, StyleJob
 
 
 @lru_cache(maxsize=1)
@@ -24,8 +24,13 @@ def _masked_model(name: str, device: torch.device) -> tuple[Any, Any]:
 
 
 @dataclass(frozen=True)
-class MixMatch:
-    """`strength` is α, the weight of the squared errors' mean. The best of `chains` is kept."""
+class MixMatch(Baseline):
+    """Runs `chains` Markov chains of `sweeps` passes over a text's tokens, and keeps the best text.
+
+    `strength` is α, the weight of the mean squared error. `masked_model` proposes the tokens.
+    """
+
+    uses_discriminator = True
 
     strength: float = 10.0
     sweeps: int = 8
@@ -38,6 +43,7 @@ class MixMatch:
 
     @torch.no_grad()
     def run_chain(self, job: StyleJob, text: str) -> str:
+        """Resample the text's tokens one at a time, accepting each by the Metropolis-Hastings rule."""
         network, tokenizer = _masked_model(self.masked_model, job.kit.device)
         ids, special, error = tokenizer.encode(text), tokenizer.all_special_ids, _error(job, text)
         indices = [index for index, token in enumerate(ids) if token not in special]
@@ -53,7 +59,7 @@ class MixMatch:
 
 
 def _scores_at(network: Any, ids: list[int], index: int) -> np.ndarray:
-    """The output layer is half of the work, so it sees that one place."""
+    """The masked model's logits at one index. The output layer, half of the work, is run only there."""
     with network.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][:, index]):
         return network(torch.tensor([ids], device=network.device)).logits[0].cpu().numpy()
 
@@ -63,7 +69,7 @@ def _error(job: StyleJob, text: str) -> float:
 
 
 def _seed_text(job: StyleJob) -> str:
-    """A chain cannot change its length. So we cut a sample of the base where the discriminator likes best."""
+    """Sample a first text, and cut it at its prefix of least error, since a chain cannot change length."""
     tokens = job.sample().tokens
     errors = job.error(job.kit.discriminator.predict_prefixes([[job.kit.start_token, *tokens]])[0, 1:])
     return job.kit.text_sampler.model.decode(tokens[: int(errors.argmin()) + 1]).strip()

@@ -1,4 +1,4 @@
-"""The base model's keys and values as something to optimise, for PPLM and PiLM."""
+"""Perturbing the base model's KV cache by gradient descent, for PPLM and PiLM."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,10 @@ from transformers import DynamicCache
 
 
 def forward_with_past(network: Any, ids: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Hidden states for (texts, tokens), and the longer past: (layers, 2, texts, heads, tokens, width)."""
+    """Run (texts, tokens) after `past`, and return their hidden states and the extended past.
+
+    A past is the KV cache as one tensor: (layers, 2, texts, heads, tokens, width).
+    """
     cache = DynamicCache()
     for layer, (keys, values) in enumerate(() if past is None else past.expand(-1, -1, len(ids), -1, -1, -1)):
         cache.update(keys, values, layer)
@@ -18,7 +21,7 @@ def forward_with_past(network: Any, ids: Tensor, past: Tensor | None) -> tuple[T
 
 
 def log_probs(network: Any, hidden: Tensor, tokens: Tensor | slice = slice(None)) -> Tensor:
-    """Normalised over `tokens`, whose rows of the output layer are all that is multiplied."""
+    """The next token's log-probabilities after each hidden state, normalised over `tokens` alone."""
     head = network.get_output_embeddings()
     bias = None if head.bias is None else head.bias[tokens]
     return torch.nn.functional.linear(hidden, head.weight[tokens], bias).log_softmax(dim=-1)

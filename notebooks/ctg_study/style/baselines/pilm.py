@@ -1,4 +1,4 @@
-"""PiLM (Yang et al., 2024): move the keys and values by policy gradient, so the judge can be a black box."""
+"""PiLM (Yang et al., 2024): perturb the KV cache by policy gradient, so the judge can be a black box."""
 
 from dataclasses import dataclass
 from itertools import takewhile
@@ -7,13 +7,15 @@ import torch
 from torch import Tensor
 
 from ctg_lib.linggen.sampling import Sample
-from ctg_study.style.baselines.job import StyleJob
+from ctg_study.style.baselines.job import Baseline, StyleJob
 from ctg_study.style.baselines.perturbation import forward_with_past, log_probs, perturb_past
 
 
 @dataclass(frozen=True)
-class PiLM:
-    """Every `horizon` tokens it makes `updates` steps, each from `futures` samples of that many tokens."""
+class PiLM(Baseline):
+    """Takes `updates` gradient steps every `horizon` tokens, each from `futures` sampled continuations."""
+
+    uses_discriminator = True
 
     step_size: float = 0.1
     updates: int = 2
@@ -24,35 +26,36 @@ class PiLM:
     def __call__(self, job: StyleJob) -> Sample:
         past = None
 
-        def next_scores(written: list[int]) -> Tensor:
+        def next_scores(generated: list[int]) -> Tensor:
             nonlocal past
-            if past is not None and (len(written) - 1) % self.horizon == 0:
-                past = self.perturb(job, written, past)
-            last = torch.tensor([written[-1:] or [job.kit.start_token]], device=job.kit.device)
+            if past is not None and (len(generated) - 1) % self.horizon == 0:
+                past = self.perturb(job, generated, past)
+            last = torch.tensor([generated[-1:] or [job.kit.start_token]], device=job.kit.device)
             hidden, past = forward_with_past(job.kit.network, last, past)
             return log_probs(job.kit.network, hidden[0, 0])
 
         return job.sample_from(next_scores)
 
-    def perturb(self, job: StyleJob, written: list[int], past: Tensor) -> Tensor:
-        """`past` holds all but the last token."""
+    def perturb(self, job: StyleJob, generated: list[int], past: Tensor) -> Tensor:
+        """Update the KV cache by REINFORCE, towards continuations of less error. It lacks the last token."""
         network, stops = job.kit.network, job.kit.text_sampler.stop_tokens
 
-        def loss(moved: Tensor) -> Tensor:
-            ids, chosen = self._futures(job, written[-1], moved)
+        def loss(perturbed: Tensor) -> Tensor:
+            ids, chosen = self._futures(job, generated[-1], perturbed)
             futures = [list(takewhile(lambda token: token not in stops, row)) for row in ids[:, 1:].tolist()]
-            counted = chosen.new_tensor([[i <= len(own) for i in range(self.horizon)] for own in futures])
-            plain = log_probs(network, forward_with_past(network, ids[:, :-1], past)[0]).gather(
-                -1, ids[:, 1:, None]
+            counted = chosen.new_tensor(
+                [[i <= len(future) for i in range(self.horizon)] for future in futures]
             )
-            fluency = (plain[..., 0] * counted).sum(dim=1) / counted.sum(dim=1)
-            reward = self.fluency_weight * fluency - job.errors([written + own for own in futures])
+            hidden, _ = forward_with_past(network, ids[:, :-1], past)
+            base_log_probs = log_probs(network, hidden).gather(-1, ids[:, 1:, None])
+            fluency = (base_log_probs[..., 0] * counted).sum(dim=1) / counted.sum(dim=1)
+            reward = self.fluency_weight * fluency - job.errors([generated + future for future in futures])
             return -((reward - reward.mean()) * (chosen * counted).sum(dim=1)).mean()
 
-        return perturb_past(past, loss, self.updates, self.step_size, window=len(written))
+        return perturb_past(past, loss, self.updates, self.step_size, window=len(generated))
 
     def _futures(self, job: StyleJob, last: int, past: Tensor) -> tuple[Tensor, Tensor]:
-        """Tokens from `last` on, (futures, 1 + horizon), and the new ones' log-probabilities."""
+        """Sample continuations. Return their ids from `last` on, and the new tokens' log-probabilities."""
         ids, chosen = [torch.full((self.futures, 1), last, device=job.kit.device)], []
         for _ in range(self.horizon):
             hidden, past = forward_with_past(job.kit.network, ids[-1], past)

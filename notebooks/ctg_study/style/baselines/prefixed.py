@@ -27,17 +27,23 @@ from ctg_study.style.baselines.resources import BaselineResources
 
 
 class Prefixed(LoraLM):
+    """A LoRA model that reads its targets as tokens between the start token and the text."""
+
     @abstractmethod
     def prefix(self, values: Tensor, visible: Tensor) -> list[int]:
         """The tokens that stand for one text's z-scores."""
 
     def embed(self, ids: Tensor) -> Tensor:
+        """Look up the tokens' embeddings. A subclass may add tokens of its own."""
         return self.base.get_input_embeddings()(ids)
 
     def forward(
         self, ids: Tensor, values: Tensor, visible: Tensor, tokens: Tensor | slice = ALL_TOKENS
     ) -> Tensor:
-        prefixes = [ids.new_tensor([self.start_token, *own]) for own in map(self.prefix, values, visible)]
+        """The logits of `tokens` after each of `ids`, with each text's prefix inserted and then dropped."""
+        prefixes = [
+            ids.new_tensor([self.start_token, *prefix]) for prefix in map(self.prefix, values, visible)
+        ]
         # The prefix goes between the start token and the text, and its last token predicts the first word.
         joined = pad_sequence(
             [torch.cat([a, b[1:]]) for a, b in zip(prefixes, ids, strict=True)], batch_first=True
@@ -52,11 +58,14 @@ class Prefixed(LoraLM):
 
 
 class PrefixedModel(LocalModel):
+    """The back end that decodes with a `Prefixed` model."""
+
     def __init__(self, prefixed: Prefixed) -> None:
         super().__init__(prefixed.base, prefixed.tokenizer)
         self.prefixed = prefixed
 
     def begin(self, z_scores: Tensor) -> Context:
+        """The context that starts a text with these targets. NaN leaves an attribute free."""
         return Context.start([self.prefixed.start_token, *self.prefixed.prefix(z_scores, ~z_scores.isnan())])
 
     def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
@@ -65,20 +74,25 @@ class PrefixedModel(LocalModel):
 
 @dataclass(frozen=True)
 class FineTuned(Batched):
+    """A baseline that fine-tunes the model class `network` under `masking`, and then samples from it."""
+
     network: ClassVar[type[Prefixed]]
     masking: ClassVar[Masking]
     largest_batch: ClassVar[int] = sys.maxsize  # long prefixes fill the memory
     learning_rate: float = 1e-3
 
+    def training_budget(self, resources: BaselineResources) -> dict[str, object]:
+        return {"minutes": resources.config.minutes, "epochs": resources.config.epochs}
+
     def trained(self, resources: BaselineResources) -> Path:
-        """Its model's folder, after any training that is still to do."""
+        """Finish any training that is still to do, and return the checkpoint's folder."""
         batch = min(resources.config.batch_size, self.largest_batch)
         config = replace(
             resources.config, masking=self.masking, learning_rate=self.learning_rate, batch_size=batch
         )
         folder = resources.folder / f"{type(self).__name__.lower()}-{self.learning_rate:g}"
         options = {"mixed_precision": resources.mixed_precision, "progress": False}
-        train(resources.training, resources.validation, folder, config, kind=self.network, **options)
+        train(resources.training, resources.validation, folder, config, model_class=self.network, **options)
         return folder
 
     def text_sampler(self, resources: BaselineResources) -> TextSampler:

@@ -39,14 +39,15 @@ _OPENING = '{"text": "'
 
 
 def tags(targets: Mapping[str, float]) -> str:
+    """Format the targets as `[name: value]` pairs."""
     return " ".join(f"[{name}: {round(value, 2):g}]" for name, value in targets.items())
 
 
 @dataclass(frozen=True)
 class Prompted(Batched):
-    """We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax.
+    """Asks the chat `model` for a JSON reply, after up to three worked `examples`. The paper shows none.
 
-    The paper shows it no worked example. We can show it up to three.
+    We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax.
     """
 
     model: str = defaults.MODEL
@@ -58,7 +59,10 @@ class Prompted(Batched):
 
     def text_sampler(self, resources: BaselineResources) -> TextSampler:
         return TextSampler(
-            load_model(self.model), resources.architecture.max_tokens, closer='"', forbidden="\\"
+            load_model(self.model),
+            resources.architecture.max_tokens,
+            stop_character='"',
+            banned_character="\\",
         )
 
     def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]:

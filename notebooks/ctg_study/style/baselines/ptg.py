@@ -15,6 +15,8 @@ _BINS = 2 * _BINS_A_SIDE + 1
 
 
 class Bins(Prefixed):
+    """A model with a new token for each bin of each attribute."""
+
     def __init__(self, architecture: ModelConfig, scaler: Scaler) -> None:
         super().__init__(architecture, scaler)
         known = self.base.get_input_embeddings().weight
@@ -22,9 +24,12 @@ class Bins(Prefixed):
         nn.init.normal_(self.bins.weight, std=known.std().item())
 
     def prefix(self, values: Tensor, visible: Tensor) -> list[int]:
-        """It has no way to leave an attribute free, so a free one is asked to be average."""
+        """The token of each attribute's bin. PTG cannot leave one free, so a free one gets the mean's bin."""
         bins = (values.where(visible, 0) / _BIN_WIDTH).round().clamp(-_BINS_A_SIDE, _BINS_A_SIDE).long()
-        return [self._first + _BINS * index + _BINS_A_SIDE + own for index, own in enumerate(bins.tolist())]
+        return [
+            self._first + _BINS * index + _BINS_A_SIDE + bin_index
+            for index, bin_index in enumerate(bins.tolist())
+        ]
 
     def embed(self, ids: Tensor) -> Tensor:
         new, known = (
@@ -36,5 +41,7 @@ class Bins(Prefixed):
 
 @dataclass(frozen=True)
 class PTG(FineTuned):
+    """Fine-tunes the base model on texts that follow the bins of all their attributes."""
+
     network = Bins
     masking = Masking("none")

@@ -1,34 +1,36 @@
-"""The rivals by name, behind LingGen's own call."""
+"""The style baselines by name, and the class that runs one as LingGen is run."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from ctg_lib import defaults
-from ctg_lib.decoding.sampler import Sampler, item_seed
-from ctg_lib.decoding.scheduler import Task, steps
+from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import Task, run, steps
 from ctg_lib.errors import InputError, check_choice
-from ctg_lib.linggen.best_of_n import Styled, requests_at_once, select_best, several
+from ctg_lib.linggen.best_of_n import Styled, best_of_n, requests_per_batch
 from ctg_lib.linggen.sampling import Sample, TextSampler
-from ctg_lib.methods import import_method, stable_name
+from ctg_lib.methods import look_up, stable_name
 from ctg_study.style.baselines.bolt import BOLT
 from ctg_study.style.baselines.cold import COLD
 from ctg_study.style.baselines.guided import Guided
-from ctg_study.style.baselines.job import Batched, StyleJob, StyleMethod
+from ctg_study.style.baselines.job import Baseline, Batched, StyleJob, StyleMethod
 from ctg_study.style.baselines.mctune import MCTune
 from ctg_study.style.baselines.mix_match import MixMatch
 from ctg_study.style.baselines.pilm import PiLM
 from ctg_study.style.baselines.pplm import PPLM
-from ctg_study.style.baselines.prefixed import FineTuned
 from ctg_study.style.baselines.prompted import Prompted
 from ctg_study.style.baselines.ptg import PTG
 from ctg_study.style.baselines.resources import BaselineResources
-from ctg_study.style.baselines.uncontrolled import Base, Nearest, Quoting, Reference, Typical
+from ctg_study.style.baselines.uncontrolled import Base, Nearest, Reference, Typical
 
-_MOST_TOKENS = 1000  # of a prompt with 40 tags, and its answer
+_MAX_CONTEXT_TOKENS = 1000  # of a prompt with 40 tags, and its answer
 
 STYLE_BASELINES: dict[str, StyleMethod] = {
     "reference": Reference(),
@@ -48,11 +50,9 @@ STYLE_BASELINES: dict[str, StyleMethod] = {
 
 
 def find_baseline(name: str) -> StyleMethod:
-    """By its name, with any settings as in "guided@strength=10@choices=8", or as "package:function"."""
+    """Look up a baseline's name or "package:function", and apply settings as in "guided@strength=10"."""
     name, *settings = name.split("@")
-    if ":" not in name:
-        check_choice("method", name, STYLE_BASELINES)
-    method: Any = import_method(name) if ":" in name else STYLE_BASELINES[name]
+    method = look_up(name, STYLE_BASELINES)
     for key, _, value in (setting.partition("=") for setting in settings):
         check_choice("setting", key, [field.name for field in fields(method)] if is_dataclass(method) else [])
         kind = type(getattr(method, key))
@@ -67,14 +67,23 @@ def find_baseline(name: str) -> StyleMethod:
 
 
 class StyleBaseline:
+    """Runs a baseline, or a user's function, through the same call as `LingGen.generate_each`.
+
+    Attributes:
+        settings: What a run record stores to recognise this system again.
+        quotes: Whether its answers are texts of the corpus, which a record must leave out.
+    """
+
     def __init__(self, method: StyleMethod, resources: BaselineResources) -> None:
-        self.method, self.resources, self.quotes = method, resources, isinstance(method, Quoting)
-        self.settings: dict[str, Any] = {"method": stable_name(method), **resources.origin}
-        self.settings |= {"device": resources.device.type, "dtype": resources.dtype}
-        if isinstance(method, FineTuned):
-            self.settings |= {"minutes": resources.config.minutes, "epochs": resources.config.epochs}
-        elif isinstance(method, PPLM | Guided | COLD | MixMatch | BOLT | PiLM):
-            self.settings |= {"discriminator_epochs": resources.discriminator_epochs}
+        declared = method if isinstance(method, Baseline) else Baseline()  # a function declares nothing
+        self.method, self.resources, self.quotes = method, resources, declared.quotes
+        self.settings: dict[str, Any] = {
+            "method": stable_name(method),
+            **resources.origin,
+            "device": resources.device.type,
+            "dtype": resources.dtype,
+            **declared.training_budget(resources),
+        }
 
     @cached_property
     def _text_sampler(self) -> TextSampler:
@@ -93,30 +102,28 @@ class StyleBaseline:
         seed: int = 0,
         ids: Sequence[str] | None = None,
     ) -> Iterator[Styled]:
-        at_once, sampler, method = requests_at_once(candidates), Sampler(temperature), self.method
-        orders = []
-        for index, targets in enumerate(requests):
-            own_seed = item_seed(seed, index, id := ids[index] if ids else "")
-            orders.append(
-                (StyleJob(self.resources, dict(targets), sampler, random.Random(own_seed), id), own_seed)
-            )
-        if orders and isinstance(method, Batched):
-            tasks = (self._task(method, job, candidates, own_seed) for job, own_seed in orders)
-            fitting = self._text_sampler.model.max_batch_size(_MOST_TOKENS, candidates)
-            return chain.from_iterable(steps(self._text_sampler.model.predict, tasks, min(at_once, fitting)))
-        return (
-            select_best(
-                [self._sample(job) for _ in range(candidates)], job.targets, self.resources.scaler, own_seed
-            )
-            for job, own_seed in orders
-        )
+        """Write a text for each request, as `LingGen.generate_each` does."""
+        sampler, requests = Sampler(temperature), list(requests)
 
-    def _task(self, method: Batched, job: StyleJob, candidates: int, seed: int) -> Task[Styled]:
-        samples = yield from several(lambda: method.task(job, self._text_sampler), candidates)
-        return select_best(samples, job.targets, self.resources.scaler, seed)
+        def prepare(targets: dict[str, float], rng: random.Random, id: str) -> Callable[[], Task[Sample]]:
+            job = StyleJob(self.resources, targets, sampler, rng, id)
+            return lambda: self._sample(job)
 
-    def _sample(self, job: StyleJob) -> Sample:
-        assert callable(self.method)
+        tasks = best_of_n(prepare, requests, self.resources.scaler, candidates, seed, ids)
+        if not (requests and isinstance(self.method, Batched)):
+            # One at a time, so that each slow text is recorded before the next is begun.
+            return (run(self._predict, [task])[0] for task in tasks)
+        fit_in_memory = self._text_sampler.model.max_batch_size(_MAX_CONTEXT_TOKENS, candidates)
+        batch_size = min(requests_per_batch(candidates), fit_in_memory)
+        return chain.from_iterable(steps(self._predict, tasks, batch_size))
+
+    def _predict(self, contexts: Sequence[Context]) -> np.ndarray:
+        return self._text_sampler.model.predict(contexts)
+
+    def _sample(self, job: StyleJob) -> Task[Sample]:
+        """Write one candidate, by the method's task if it has one and otherwise by calling it."""
+        if isinstance(self.method, Batched):
+            return (yield from self.method.task(job, self._text_sampler))
         outcome = self.method(job)
         if not isinstance(outcome, str | Sample):
             raise InputError(f"{self.settings['method']} must return a text, not {type(outcome).__name__}")
