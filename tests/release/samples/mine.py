@@ -1,0 +1,2 @@
+def write(job):
+    return "word " * job.target.aim
