@@ -29,13 +29,14 @@ def _entries(benchmark: str) -> list[Entry]:
 
 
 def source_of(id: str) -> str:
-    """The prompt and reference behind a benchmark's item, and nothing for any other."""
-    data, _, place = id.partition("/")
+    """Return the prompt and reference of a benchmark's item, or "" if the id is not a benchmark's."""
+    data, _, index = id.partition("/")
     benchmark = data.partition("@")[0]
-    return "\n".join(_entries(benchmark)[int(place)][:2]) if benchmark in BENCHMARKS else ""
+    return "\n".join(_entries(benchmark)[int(index)][:2]) if benchmark in BENCHMARKS else ""
 
 
 def abridged(item: Item, source: str) -> Item:
+    """Return the item without its long quotations of `source`, keeping the measures of the whole text."""
     text = without_quotations(item["text"], source, QUOTATION)
     if text != item["text"]:  # the markers' offsets no longer hold, so they move to the end
         markers = [[len(text), *marker[1:]] for marker in item["markers"]]

@@ -44,10 +44,12 @@ _MISSING = "nodes => nodes.filter(node => !node.naturalWidth).map(node => node.s
 
 @cache
 def _anchors(page: Path) -> set[str]:
+    """The fragments that a link to this page may name."""
     return {"", *re.findall(r'\bid="([^"]*)"', page.read_text("utf-8"))}
 
 
 def _is_broken(address: str) -> bool:
+    """Whether a link names a local file or an anchor that does not exist."""
     link = urlsplit(address)
     if link.scheme != "file":
         return False
@@ -58,6 +60,7 @@ def _is_broken(address: str) -> bool:
 
 
 def _content_faults(page: Page) -> Iterator[str]:
+    """Describe each fault in a loaded page's links, images, equations, text and width."""
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     links = set(page.eval_on_selector_all("a[href]", _ADDRESSES))
     yield from (f"a broken link: {link}" for link in sorted(links) if _is_broken(link))
@@ -75,6 +78,7 @@ def _content_faults(page: Page) -> Iterator[str]:
 
 
 def _page_faults(browser: Browser, path: Path) -> list[str]:
+    """Load one page offline, and list its faults, console errors and network requests included."""
     faults = []
 
     def refuse(route: Route) -> None:
@@ -94,7 +98,7 @@ def _page_faults(browser: Browser, path: Path) -> list[str]:
 
 
 def site_faults(folder: Path) -> dict[str, list[str]]:
-    """For every page, by its path. Jupyter Book's index.html only redirects."""
+    """List the faults of every page, by its path. Jupyter Book's index.html is skipped: it only redirects."""
     paths = [path.relative_to(folder) for path in sorted(folder.rglob("*.html"))]
     pages = [path for path in paths if not path.parts[0].startswith("_") and path != Path("index.html")]
     with sync_playwright() as playwright:

@@ -27,7 +27,7 @@ if not importlib.util.find_spec("en_core_web_sm"):
 
 
 def portable(notebook: NotebookNode, repository: str) -> NotebookNode:
-    """With a set-up cell that the page does not show, and without the paths that papermill noted."""
+    """Add a set-up cell, hidden on the page, and remove the local paths that papermill recorded."""
     notebook.metadata.pop("papermill", None)
     source = _SET_UP.format(repository=json.dumps(repository))
     notebook.cells.insert(0, new_code_cell(source, metadata={"tags": ["remove-cell"], "cellView": "form"}))
@@ -35,7 +35,10 @@ def portable(notebook: NotebookNode, repository: str) -> NotebookNode:
 
 
 def configuration(repository: str) -> str:
-    """Colab opens notebooks from GitHub only, so its button points at the published site's own branch."""
+    """Return the Jupyter Book settings for an "Open in Colab" button, or "" for a repository outside GitHub.
+
+    Colab opens notebooks from GitHub only, so the button points at the published site's own branch.
+    """
     if not repository.startswith("https://github.com/"):
         return ""
     return (

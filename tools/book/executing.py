@@ -1,4 +1,4 @@
-"""Running the notebooks that are out of date."""
+"""Run the notebooks that are out of date: python -m tools.book.executing"""
 
 import hashlib
 import os
@@ -14,11 +14,12 @@ _AT_ONCE = 2
 
 
 def notebooks(root: Path) -> list[Path]:
-    """Those that are pages of the book."""
+    """List the notebooks that are pages of the book, which is all but the playground."""
     return sorted(path for path in (root / "notebooks").glob("*.ipynb") if path.stem != "playground")
 
 
 def _digest(root: Path, files: Iterable[Path]) -> str:
+    """Hash the files' names and contents."""
     digest = hashlib.sha256()
     for file in sorted(files):
         digest.update(file.relative_to(root).as_posix().encode() + hashlib.sha256(file.read_bytes()).digest())
@@ -26,7 +27,7 @@ def _digest(root: Path, files: Iterable[Path]) -> str:
 
 
 def _inputs(root: Path, notebook: Path) -> list[Path]:
-    """What can change its output: any notebook that it runs, the library, the records, the environment."""
+    """List the files that affect a notebook's output: notebooks, both packages, records, the environment."""
     source = notebook.read_text("utf-8")
     files = [
         *(other for other in notebooks(root) if other == notebook or other.name in source),
@@ -45,6 +46,7 @@ def stated_minutes(notebook: Path) -> int:
 
 
 def _execute(root: Path, notebook: Path) -> Path:
+    """Run a notebook unless its inputs are unchanged, and return the path of the executed copy."""
     executed = root / "_build" / "executed" / notebook.name
     stamp, digest = executed.with_suffix(".sha256"), _digest(root, _inputs(root, notebook))
     if executed.exists() and stamp.exists() and stamp.read_text() == digest:
@@ -53,10 +55,8 @@ def _execute(root: Path, notebook: Path) -> Path:
     print(f"Running {notebook.name}", flush=True)
     stamp.unlink(missing_ok=True)
     threads = str(max((os.cpu_count() or 1) // _AT_ONCE, 1))
-    settings = {
-        "OMP_NUM_THREADS": threads,
-        "HF_HUB_VERBOSITY": "error",
-    }  # the Hub's notices are not for a page
+    # The Hub's notices would show on the page.
+    settings = {"OMP_NUM_THREADS": threads, "HF_HUB_VERBOSITY": "error"}
     command = [sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level", "ERROR"]
     subprocess.run([*command, notebook, executed], cwd=root, env=settings | os.environ, check=True)
     stamp.write_text(digest)

@@ -18,6 +18,7 @@ the one run that made this book, with its defaults, beside another notebook."""
 
 
 def _commands(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentParser]:
+    """Yield the parser of each command that has no subcommands."""
     groups = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
     if not groups:
         yield parser
@@ -27,6 +28,7 @@ def _commands(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentPars
 
 
 def commands_page() -> str:
+    """Return a Markdown page with every command's help."""
     parts = ["# Commands", "This is what each prints with `--help`."]
     for command in _commands(make_parser()):
         command.formatter_class = partial(argparse.HelpFormatter, width=86)
@@ -35,6 +37,7 @@ def commands_page() -> str:
 
 
 def parameters_page(executed: Sequence[Path]) -> str:
+    """Return a Markdown page with every executed notebook's parameters and running time."""
     parts = [_PARAMETERS]
     for path in executed:
         seconds = nbformat.read(path, 4).metadata.papermill.duration
@@ -51,6 +54,7 @@ def parameters_page(executed: Sequence[Path]) -> str:
 
 
 def pages(executed: Sequence[Path]) -> dict[str, str]:
+    """Return the generated pages, by their paths in the book."""
     return {
         "book/reference/commands.md": commands_page(),
         "book/reference/parameters.md": parameters_page(executed),

@@ -16,7 +16,7 @@ _BUILT = _ROOT / "_build" / "assignments"
 
 
 def _secret() -> str:
-    """Made once and kept, so that building again gives the same hidden cases."""
+    """Return the seed of the hidden cases. It is made once and kept, so every build has the same cases."""
     if given := os.environ.get("CTG_COURSE_SECRET"):
         return given
     if not (path := _ROOT / ".course-secret").exists():

@@ -1,4 +1,4 @@
-"""From a source to the student's notebook, the instructor's, and a Gradescope bundle."""
+"""Build the student's notebook, the instructor's, and a Gradescope bundle from an assignment's source."""
 
 import shutil
 import tempfile
@@ -48,6 +48,7 @@ grader = otter.Notebook(tests_dir=str(tests))"""
 
 
 def _block(name: str, cells: list[NotebookNode], options: str = "") -> list[NotebookNode]:
+    """Wrap cells in otter's BEGIN and END cells."""
     return [new_raw_cell(f"# BEGIN {name}\n{options}".strip()), *cells, new_raw_cell(f"# END {name}")]
 
 
@@ -58,28 +59,28 @@ def _test_cell(source: str, points: int, hidden: bool) -> NotebookNode:
 
 
 def _master_cells(assignment: Assignment, secret: str) -> Iterator[NotebookNode]:
-    """In the form that otter reads. The marking stays behind."""
+    """Yield the cells of otter's master notebook. The source's data and marking cells are left out."""
     yield new_raw_cell(_CONFIGURATION)
-    for place, cell in enumerate(assignment.cells):
+    for index, cell in enumerate(assignment.cells):
         bare = (new_code_cell if cell.cell_type == "code" else new_markdown_cell)(cell.source)
-        if name := assignment.questions.get(place):
+        if name := assignment.questions.get(index):
             tests = [
-                _test_cell(assignment.public_test(place), PUBLIC_POINTS, hidden=False),
-                _test_cell(assignment.hidden_test(place, secret), HIDDEN_POINTS, hidden=True),
+                _test_cell(assignment.public_test(index), PUBLIC_POINTS, hidden=False),
+                _test_cell(assignment.hidden_test(index, secret), HIDDEN_POINTS, hidden=True),
             ]
             yield from _block(
                 "QUESTION", _block("SOLUTION", [bare]) + _block("TESTS", tests), f"name: {name}"
             )
         elif tag_of(cell) == "question":
-            answer = _block("SOLUTION", [new_markdown_cell(assignment.cells[place + 1].source)])
+            answer = _block("SOLUTION", [new_markdown_cell(assignment.cells[index + 1].source)])
             options = f"name: interpretation\nmanual: true\npoints: {WRITTEN_POINTS}"
             yield from _block("QUESTION", [bare, *answer], options)
         elif not tag_of(cell):
             yield bare
 
 
-def _set_up(assignment: Assignment, tests: Path) -> list[NotebookNode]:
-    """With its data and public tests inside it, a notebook is all that a student needs."""
+def _set_up_cells(assignment: Assignment, tests: Path) -> list[NotebookNode]:
+    """Return the instructions and a cell that unpacks the data and public tests, so one file is enough."""
     [cell] = [cell for cell in assignment.cells if tag_of(cell) == "data"]
     texts = {
         name: table.to_csv(index=False, lineterminator="\n")
@@ -95,7 +96,7 @@ def _set_up(assignment: Assignment, tests: Path) -> list[NotebookNode]:
 
 
 def build(assignment: Assignment, secret: str, folder: Path) -> None:
-    """Writes student/NAME.ipynb, and instructor/NAME.ipynb with instructor/NAME.zip."""
+    """Write student/NAME.ipynb, instructor/NAME.ipynb and instructor/NAME.zip in `folder`."""
     name = f"{assignment.path.stem}.ipynb"
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
@@ -103,11 +104,11 @@ def build(assignment: Assignment, secret: str, folder: Path) -> None:
         nbformat.write(master, scratch / name)
         (scratch / "requirements.txt").write_text("numpy\npandas\nmatplotlib\n")
         otter_assign(str(scratch / name), str(scratch / "out"), no_pdfs=True, no_run_tests=True)
-        set_up = _set_up(assignment, scratch / "out" / "student" / "tests")
-        for theirs, ours in (("student", "student"), ("autograder", "instructor")):
-            notebook = nbformat.read(scratch / "out" / theirs / name, 4)
+        set_up = _set_up_cells(assignment, scratch / "out" / "student" / "tests")
+        for otter_folder, role in (("student", "student"), ("autograder", "instructor")):
+            notebook = nbformat.read(scratch / "out" / otter_folder / name, 4)
             notebook.cells[1:1] = set_up
-            (folder / ours).mkdir(parents=True, exist_ok=True)
-            nbformat.write(notebook, folder / ours / name)
+            (folder / role).mkdir(parents=True, exist_ok=True)
+            nbformat.write(notebook, folder / role / name)
         [bundle] = (scratch / "out" / "autograder").glob("*.zip")
         shutil.copy(bundle, (folder / "instructor" / name).with_suffix(".zip"))

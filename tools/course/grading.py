@@ -17,8 +17,11 @@ from tools.course.building import KERNEL
 type Grade = dict[str, Any]
 
 
-def _run(command: list[str], folder: Path, seconds: float) -> bool:
-    """Whether it finished in time. The kernel is in a session of its own, so it must be killed by name."""
+def _run_with_timeout(command: list[str], folder: Path, seconds: float) -> bool:
+    """Run a command, and return whether it finished in time.
+
+    Its children are killed one by one, because the kernel is not in the command's process group.
+    """
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as process:
         try:
@@ -33,7 +36,10 @@ def _run(command: list[str], folder: Path, seconds: float) -> bool:
 
 
 def grade(submission: Path, bundle: Path, seconds: float) -> Grade:
-    """A notebook that could not be graded has no score, so that it is never mistaken for a zero."""
+    """Grade one notebook, and return its status, its percentage and its score for each question.
+
+    A notebook that could not be graded has only a status, so that it is never mistaken for a zero.
+    """
     try:
         notebook = nbformat.reads(submission.read_text("utf-8-sig"), 4)
     except (ValueError, AttributeError, nbformat.ValidationError):
@@ -43,7 +49,7 @@ def grade(submission: Path, bundle: Path, seconds: float) -> Grade:
         scratch = Path(temporary)
         nbformat.write(notebook, scratch / "submission.ipynb")
         command = [sys.executable, "-m", "otter", "run", "-a", str(bundle.resolve()), "submission.ipynb"]
-        if not _run(command, scratch, seconds):
+        if not _run_with_timeout(command, scratch, seconds):
             return {"status": f"timed out after {seconds:g} s"}
         results = json.loads(path.read_bytes()) if (path := scratch / "results.json").exists() else {}
     if not (tests := [test for test in results.get("tests", []) if "max_score" in test]):
@@ -54,7 +60,7 @@ def grade(submission: Path, bundle: Path, seconds: float) -> Grade:
 
 
 def grade_folder(folder: Path, bundle: Path, seconds: float) -> list[Grade]:
-    """At any depth, since a course's site often gives each student a folder."""
+    """Grade every notebook under a folder, at any depth: each student often has a subfolder."""
     names = [
         path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".ipynb"
     ]

@@ -21,8 +21,8 @@ def _scaler() -> Scaler:
     return Scaler(**read_description(SHIPPED["published"])["scaler"])
 
 
-def _styled(path: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """What was asked for, and what was achieved."""
+def _targets_and_achieved(path: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Read a style record as two tables: the targets, and the values achieved."""
     items = read_record(RECORDED / path).items
     return pd.DataFrame([item["target"] for item in items]), pd.DataFrame(
         [item["achieved"] for item in items]
@@ -30,22 +30,25 @@ def _styled(path: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _squared_errors(path: str) -> pd.DataFrame:
-    return pd.DataFrame(_scaler().squared_errors(*_styled(path)), columns=_scaler().names)
+    return pd.DataFrame(_scaler().squared_errors(*_targets_and_achieved(path)), columns=_scaler().names)
 
 
 def miscounts() -> pd.DataFrame:
+    """The true and the reported word counts at each marker interval."""
     paths = sorted((RECORDED / "diagnosis" / "SmolLM2-360M-Instruct").glob("*/counting.jsonl"))
     rows = pd.DataFrame([item for path in paths for item in read_record(path).items])
     return rows.query("unit == 'word'")[["interval", "true", "said"]]
 
 
 def lengths() -> pd.DataFrame:
+    """The target and the written lengths, with and without markers."""
     return load_comparison(RECORDED / "landing").query("method in ['plain', 'markers']")[
         ["method", "aim", "words"]
     ]
 
 
 def sentences() -> pd.DataFrame:
+    """Model-written sentences, in lower case and without punctuation."""
     texts = [
         " ".join(item["text"].split()) for item in read_record(RECORDED / "steering" / "landing.jsonl").items
     ]
@@ -56,6 +59,7 @@ def sentences() -> pd.DataFrame:
 
 
 def masking_sweep() -> pd.DataFrame:
+    """The MSE and its standard error for each masking shape b and number of attributes shown."""
     tables = []
     for b in (1, 2, 5, 10, 20):
         errors = _squared_errors(f"masking/b-{b}.jsonl")
@@ -65,11 +69,13 @@ def masking_sweep() -> pd.DataFrame:
 
 
 def attribute_scores() -> pd.DataFrame:
-    achieved = _styled("linggen/feedback-1.jsonl")[1].dropna()[_ATTRIBUTES]
+    """The z-scores of twelve attributes for LingGen's texts."""
+    achieved = _targets_and_achieved("linggen/feedback-1.jsonl")[1].dropna()[_ATTRIBUTES]
     return ((achieved - achieved.mean()) / achieved.std()).round(2)
 
 
 def ratings() -> pd.DataFrame:
+    """A model judge's ratings of four methods' answers, with their lengths."""
     rows = load_benchmarks(RECORDED / "benchmarks" / "test").query(
         "model == 'SmolLM2-360M' and source == 'truthfulqa'"
     )
@@ -78,4 +84,5 @@ def ratings() -> pd.DataFrame:
 
 
 def attribute_errors() -> pd.DataFrame:
+    """LingGen's squared errors on eight attributes, with NaN where an attribute was not set."""
     return _squared_errors("interactions/published-1.jsonl")[_ATTRIBUTES[:8]].head(1000).round(2)

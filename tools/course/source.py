@@ -36,15 +36,16 @@ def same(found, stored):
 
 
 def tag_of(cell: NotebookNode) -> str:
+    """Return a cell's first tag, or ""."""
     return next(iter(cell.metadata.get("tags", [])), "")
 
 
-def _plain(value: Any) -> Any:
-    """In types whose `repr` is a literal."""
+def _as_literal(value: Any) -> Any:
+    """Convert arrays and tuples to lists and Python numbers, whose `repr` is a literal."""
     if isinstance(value, dict):
-        return {key: _plain(own) for key, own in value.items()}
+        return {key: _as_literal(own) for key, own in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(_as_literal, value))
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
@@ -54,6 +55,8 @@ def _definitions(source: str) -> Iterator[ast.FunctionDef]:
 
 @dataclass(frozen=True)
 class Assignment:
+    """An assignment, read from the jupytext script at `path`."""
+
     path: Path
 
     @cached_property
@@ -62,13 +65,13 @@ class Assignment:
 
     @cached_property
     def questions(self) -> dict[int, str]:
-        """Each one's name, by the place of its solution's cell."""
-        places = [place - 1 for place, cell in enumerate(self.cells) if tag_of(cell) == "public"]
-        return {place: next(_definitions(self.cells[place].source)).name for place in places}
+        """Each question's name, by the index of its solution's cell."""
+        indices = [index - 1 for index, cell in enumerate(self.cells) if tag_of(cell) == "public"]
+        return {index: next(_definitions(self.cells[index].source)).name for index in indices}
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
-        """With the solutions, the data and the marking, but not the experiment."""
+        """The names that the solution, data and marking cells define. The experiment is not run."""
         names: dict[str, Any] = {}
         for cell in self.cells[: max(self.questions) + 3]:
             if cell.cell_type == "code" and tag_of(cell) != "public":
@@ -76,16 +79,19 @@ class Assignment:
         return names
 
     def tables(self, cell: NotebookNode) -> dict[str, pd.DataFrame]:
-        """Those that a cell tagged "data" makes."""
+        """Return the tables that a cell tagged "data" assigns, by name."""
         nodes = [node for node in ast.parse(cell.source).body if isinstance(node, ast.Assign)]
         return {name: self.namespace[name] for name in (ast.unparse(node.targets[0]) for node in nodes)}
 
-    def public_test(self, place: int) -> str:
-        return _test(self.questions[place], "public", f"import numpy as np\n{self.cells[place + 1].source}")
+    def public_test(self, index: int) -> str:
+        """Return the source of the public test for the question in cell `index`."""
+        return _otter_test(
+            self.questions[index], "public", f"import numpy as np\n{self.cells[index + 1].source}"
+        )
 
-    def hidden_test(self, place: int, secret: str) -> str:
-        """Seeded cases with the solution's answers to them, and no solution."""
-        name = self.questions[place]
+    def hidden_test(self, index: int, secret: str) -> str:
+        """Return a hidden test's source: cases seeded by `secret` and their answers, but no solution."""
+        name = self.questions[index]
         cases = self.namespace[f"cases_{name}"](random.Random(f"{secret}/{self.path.stem}/{name}"))
         observe, body = self.namespace.get(f"observe_{name}"), _COMPARISON
         if observe:
@@ -93,16 +99,17 @@ class Assignment:
             body += next(ast.unparse(node) for node in _definitions(marking) if node.name == observe.__name__)
         call = f"{observe.__name__}({name}, *arguments)" if observe else f"{name}(*arguments)"
         stored = [[case, eval(call, self.namespace | {"arguments": deepcopy(case)})] for case in cases]
-        body += f"\nfor arguments, stored in {_plain(stored)!r}:\n    assert same({call}, stored)"
-        return _test(name, "hidden", body)
+        body += f"\nfor arguments, stored in {_as_literal(stored)!r}:\n    assert same({call}, stored)"
+        return _otter_test(name, "hidden", body)
 
 
-def _test(name: str, kind: str, body: str) -> str:
-    """Otter passes the student's function by the argument's name."""
+def _otter_test(name: str, kind: str, body: str) -> str:
+    """Wrap `body` as an otter test. Otter passes the student's function by the parameter's name."""
     return (
         f"def test_{kind}({name}):\n{textwrap.indent(body.strip(), '    ')}\n\ntest_{kind}({name})  # IGNORE"
     )
 
 
 def assignments() -> list[Assignment]:
+    """List the assignments in order."""
     return [Assignment(path) for path in sorted(SOURCES.glob("*.py"))]
