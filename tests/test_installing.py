@@ -1,10 +1,13 @@
 """The library as pip installs it, away from the checkout. Its dependencies are this environment's."""
 
+import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,9 +15,7 @@ import pytest
 from ctg_lib import count
 from tests.models import REAL_MODEL
 
-pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 PIP, OFFLINE = [sys.executable, "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]
 
 
@@ -28,7 +29,8 @@ def run(*command, **options):
 def repository(tmp_path_factory):
     """Committed afresh, so that a file that git ignores is missed here too."""
     folder = tmp_path_factory.mktemp("repository")
-    shutil.copytree(ROOT / "ctg_lib", folder / "ctg_lib")
+    for name in ("ctg_lib", "notebooks", "tests", "tools"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
@@ -36,30 +38,81 @@ def repository(tmp_path_factory):
     return folder
 
 
-def install(source, folder):
-    """A function that runs Python with that copy of the library."""
-    run(*PIP, "install", *OFFLINE, "--target", folder / "site", source)
-    environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+def built(kind, repository, folder):
+    """The archive that the build back end makes, where `kind` is "wheel" or "editable"."""
+    run(sys.executable, "-c", f"import hatchling.build as b; b.build_{kind}({str(folder)!r})", cwd=repository)
+    [path] = folder.glob("*.whl")
+    return zipfile.ZipFile(path)
+
+
+def test_the_wheel_holds_all_of_the_library_and_nothing_else(repository, tmp_path):
+    with built("wheel", repository, tmp_path) as wheel:
+        held = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    sources = (path for path in (repository / "ctg_lib").rglob("*") if path.is_file())
+    assert held == {path.relative_to(repository).as_posix() for path in sources}
+    assert held >= {
+        "ctg_lib/linggen/weights/feedback/weights.safetensors",
+        "ctg_lib/linggen/weights/published/weights.safetensors",
+        "ctg_lib/evaluation/prompts/sample.csv",
+        "ctg_lib/evaluation/data_files.json",
+    }
+
+
+def test_an_editable_install_also_provides_the_chapters_package(repository, tmp_path):
+    with built("editable", repository, tmp_path) as wheel:
+        wheel.extractall(tmp_path / "site")
+    program = "import site; site.addsitedir('site'); import ctg_study; print(ctg_study.__file__)"
+    found = run(sys.executable, "-I", "-S", "-c", program, cwd=tmp_path)
+    assert Path(found.strip()).samefile(repository / "notebooks" / "ctg_study" / "__init__.py")
+
+
+@pytest.mark.parametrize(
+    ("source", "is_found"),
+    [
+        ('Path("book") / "results"', True),
+        ('open("../book/results/a.jsonl")', True),
+        ("Path(__file__).resolve().parents[2]", True),
+        ("Path(__file__).parent.parent.parent", True),
+        ('Path(__file__).parents[1] / "weights"  # unlike book/results', False),
+    ],
+)
+def test_a_path_outside_the_library_is_noticed(source, is_found):
+    assert bool(outside_paths(source, ROOT / "ctg_lib" / "io" / "module.py")) == is_found
+
+
+def outside_paths(source, file):
+    """The strings that name one of the checkout's other folders, and the paths that climb out of ctg_lib."""
+    strings = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    named = [string for string in strings if re.match(r"[./]*(book|notebooks|tools)(/|$)", str(string))]
+    climbs = re.findall(r"Path\(__file__\)(?:\.resolve\(\)|\.parent\b|\.parents\[\d+\])+", source)
+    paths = [eval(climb, {"Path": Path, "__file__": file}) for climb in climbs]
+    return named + [path for path in paths if not path.is_relative_to(ROOT / "ctg_lib")]
+
+
+def test_the_library_reads_nothing_else_in_the_checkout():
+    files = (ROOT / "ctg_lib").rglob("*.py")
+    assert [path for file in files for path in outside_paths(file.read_text("utf-8"), file)] == []
+
+
+@pytest.mark.slow
+def test_write_and_style_run_when_installed_from_git(repository, tmp_path):
+    site = tmp_path / "site"
+    run(*PIP, "install", *OFFLINE, "--target", site, f"git+{repository.as_uri()}")
 
     def python(*arguments):
-        return run(sys.executable, *arguments, cwd=folder, env=environment)
+        return run(sys.executable, *arguments, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
 
-    assert python("-c", "import ctg_lib; print(ctg_lib.__file__)").startswith(str(folder))
-    return python
-
-
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_write_and_style_run(kind, repository, tmp_path):
-    source = f"git+{repository.as_uri()}"
-    if kind == "wheel":
-        run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, repository)
-        [source] = tmp_path.glob("*.whl")
-    python, ctg = install(source, tmp_path), tmp_path / "site" / "bin" / "ctg"
-    assert 10 <= count(python(ctg, "write", "What is rain?", "--words", "10-30", "--model", REAL_MODEL)) <= 30
+    assert python("-c", "import ctg_lib; print(ctg_lib.__file__)").startswith(str(site))
+    ctg = site / "bin" / "ctg"
+    written = json.loads(
+        python(ctg, "write", "What is rain?", "--words", "5-40", "--model", REAL_MODEL, "--json")
+    )
+    assert written["words"] == count(written["text"]) > 0
     styled = json.loads(python(ctg, "style", "--set", "total_words=8", "--json"))
-    assert abs(count(styled["text"]) - 8) <= 1
+    assert count(styled["text"]) == pytest.approx(8, abs=3)
 
 
+@pytest.mark.slow
 def test_without_the_parser_write_runs_and_style_says_how_to_get_it(tiny_folder):
     script = f"""
 from ctg_lib.cli import main

@@ -43,8 +43,9 @@ def test_a_killed_worker_loses_and_doubles_no_item(tiny_folder, tmp_path):
     prompts.write_text("prompt,words\nFirst.,2\nSecond.,3\nThird.,2\nFourth.,1\nFifth.,2\n")
 
     def items(workers):
+        # One text at a time, since other neighbours in a batch would round differently.
         bench = LengthBenchmark(
-            Runner(tiny_folder, "cpu", "float32", batch_size=2, workers=workers), tmp_path / str(workers)
+            Runner(tiny_folder, "cpu", "float32", batch_size=1, workers=workers), tmp_path / str(workers)
         )
         bench.run({"fragile": fragile}, str(prompts), 5)
         return [

@@ -17,29 +17,46 @@ ITEMS = 3  # the default of none of them
 WRITING = {"model": "tiny", "data": "mine.csv", "words": 6}
 STYLE = {"data": "mine.txt", "base": "tiny"}
 
-# The other parameters, a piece of the cell that shows the live results, and what only they make it show.
+# For each chapter: its other parameters, a piece of the cell that shows the live results, and a pattern for
+# the rows that those parameters give, with their labels and their n. A style study has five texts an item.
 RERUNS = {
-    "01": ({"model": "tiny", "data": "mine.csv", "intervals": 2}, "counting_table(live)", r"every 2\s+3 "),
-    "02": (WRITING, "length_table(live)", r"Plain prompt\s+3 "),
-    "03": (WRITING | {"rewrites": 0, "intervals": 5}, "by_schedule(live", r"\n5 .*\ndecaying"),
+    "01": (
+        {"model": "tiny", "data": "mine.csv", "intervals": 2},
+        "counting_table(live)",
+        r"^Words, every 2 +3 .*\nWords, implicit +3 ",
+    ),
+    "02": (WRITING, "length_table(live)", r"^Plain prompt +3 "),
+    "03": (
+        WRITING | {"rewrites": 0, "intervals": 5},
+        "by_schedule(live",
+        r"^5( +\d+% \[.*?\]){3}\ndecaying .*\Z",
+    ),
     "04": (
         WRITING | {"methods": "plain", "scorer": "tiny", "forks": 2},
         "length_table(live)",
-        r"prompt\s+3 ",
+        r"^Plain prompt +3 .*\Z",
     ),
     "05": (
         {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": ""},
         "method_table(live)",
-        r"n\s+3",
+        r"^mine +Plain prompt\nn +3$",
     ),
-    "06": ({"data": "mine.txt"}, "values = measure", r"total_words\s+3\.0 "),
-    "07": (STYLE | {"shapes": 3, "texts": 16, "b": 2}, "control_table({", r"b = 3\s+15 "),
-    "08": ({"data": "mine.txt", "model": "published"}, "control_table(live)", r"n\s+15"),
-    "09": (STYLE | {"methods": "nearest,base", "epochs": 1, "timed": 0}, "main_table(live", r"\s3 "),
-    "10": ({"data": "mine.txt", "draws": 1}, "live = effects", r"\n2 .*$"),
-    "11": (WRITING, "falsified_table(compare", r"True\s+3 "),
-    "12": (WRITING | {"methods": "plain", "grades": 5, "data": "styled.csv"}, "live = compare", r"n\s+3"),
-    "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"0\.5\s+15 "),
+    "06": ({"data": "mine.txt"}, "values = measure", r"^total_words +3\.0 "),
+    "07": (STYLE | {"shapes": 3, "texts": 16, "b": 2}, "control_table({", r"^b = 3 +15 .*\Z"),
+    "08": ({"data": "mine.txt", "model": "published"}, "control_table(live)", r"\A +published-1\nn +15$"),
+    "09": (
+        STYLE | {"methods": "nearest,base", "epochs": 1, "timed": 0},
+        "main_table(live",
+        r"^Nearest training text +3 .*\nBase model +3 ",
+    ),
+    "10": ({"data": "mine.txt", "draws": 1}, "live = effects", r"\A.*\n0 .*\n1 .*\n2 .*\Z"),
+    "11": (WRITING, "falsified_table(compare", r"^True +3 "),
+    "12": (
+        WRITING | {"methods": "plain", "grades": 5, "data": "styled.csv"},
+        "live = compare",
+        r"\A +Plain prompt\nn +3$",
+    ),
+    "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"^0\.5 +15 .*\Z"),
 }
 
 
@@ -83,5 +100,5 @@ def test_the_tables_follow_the_parameters_and_the_records_stay(path, folder):
     )
     [cell] = [cell for cell in rerun.cells if cell.cell_type == "code" and piece in cell.source]
     shown = "\n".join(output.data["text/plain"] for output in cell.outputs if "data" in output)
-    assert re.search(pattern, shown)
+    assert re.search(pattern, shown, re.MULTILINE), shown
     assert recorded_files() == before

@@ -1,13 +1,16 @@
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from tools.book import colab, reference
+from tools.book import colab, executing, reference
 from tools.book.executing import execute_chapters
 from tools.book.rendering import render
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -75,6 +78,33 @@ def test_the_set_up_installs_nothing_where_the_library_is(monkeypatch):
     exec(colab.portable(nbformat.v4.new_notebook(), "").cells[0].source, {})
 
 
+def test_the_set_up_makes_both_packages_importable_where_they_are_missing(monkeypatch, tmp_path):
+    commands = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [])
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: name != "ctg_study")
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    exec(colab.portable(nbformat.v4.new_notebook(), "an address").cells[0].source, {})
+    clone, install = commands
+    assert clone[-2:] == ["an address", tmp_path / "ctg"]
+    assert install[-2:] == ["--editable", f"{tmp_path / 'ctg'}[book]"]
+    folders = [ROOT / Path(entry).relative_to(tmp_path / "ctg") for entry in sys.path]
+    assert all(any((folder / name).is_dir() for folder in folders) for name in ("ctg_lib", "ctg_study"))
+
+
+def test_the_longest_chapters_start_first_and_come_back_in_order(project, monkeypatch):
+    for name, minutes in {"01": "under one", "02": "about 12", "03": "about 3"}.items():
+        (project / "notebooks" / f"{name}.ipynb").write_text(
+            f"Reading takes 20 minutes, and running {minutes}."
+        )
+    started = []
+    monkeypatch.setattr(executing, "_AT_ONCE", 1)
+    monkeypatch.setattr(executing, "_execute", lambda _, path: started.append(path.stem) or path)
+    assert [path.stem for path in execute_chapters(project)] == ["01", "02", "03"]
+    assert started == ["02", "03", "01"]
+    assert sum(executing.stated_minutes(path) > 0 for path in executing.notebooks(ROOT)) >= 10
+
+
 def test_the_reference_has_every_command():
     page = reference.commands_page()
     assert "## ctg data export" in page and "## ctg write" in page and "--rewrite FILE" in page
@@ -82,7 +112,7 @@ def test_the_reference_has_every_command():
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_make_says_how_to_get_conda(project):
-    shutil.copy(Path(__file__).parents[2] / "Makefile", project)
+    shutil.copy(ROOT / "Makefile", project)
     done = subprocess.run(["make", "book", "CONDA="], cwd=project, capture_output=True, text=True)
     assert done.returncode != 0
     assert "Install micromamba, mamba or conda" in done.stderr

@@ -1,6 +1,7 @@
 import ast
 import re
 import zipfile
+from functools import cache
 
 import nbformat
 import pytest
@@ -11,16 +12,21 @@ from tools.course.grading import grade, grade_folder
 from tools.course.source import assignments, tag_of
 
 ASSIGNMENTS = assignments()
-PATIENCE = 600  # seconds: these tests are not about speed
+TIMEOUT = 600  # seconds: these tests are not about speed
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda own: own.path.stem)
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
+    """The path of an assignment's file. Each assignment is built when it is first asked for."""
     folder = tmp_path_factory.mktemp("course")
-    for assignment in ASSIGNMENTS:
-        build(assignment, "a secret", folder)
-    return lambda assignment, role, suffix=".ipynb": folder / role / (assignment.path.stem + suffix)
+    build_once = cache(lambda assignment: build(assignment, "a secret", folder))
+
+    def path(assignment, role, suffix=".ipynb"):
+        build_once(assignment)
+        return folder / role / (assignment.path.stem + suffix)
+
+    return path
 
 
 def test_there_are_six():
@@ -31,7 +37,7 @@ def test_there_are_six():
 @pytest.mark.slow
 def test_the_solution_scores_all_and_the_blank_nothing(built, assignment):
     bundle = built(assignment, "instructor", ".zip")
-    full, blank = (grade(built(assignment, role), bundle, PATIENCE) for role in ("instructor", "student"))
+    full, blank = (grade(built(assignment, role), bundle, TIMEOUT) for role in ("instructor", "student"))
     assert full == {"status": "graded", "percent": 100} | dict.fromkeys(assignment.questions.values(), 4)
     assert (blank["status"], blank["percent"]) == ("graded", 0)
 
@@ -65,17 +71,72 @@ def test_a_student_copy_holds_no_solution_answer_or_hidden_test(built, assignmen
 
 @each_assignment
 def test_the_hidden_cases_follow_the_secret(assignment):
-    for place in assignment.questions:
-        first, again, other = (assignment.hidden_test(place, secret) for secret in "aab")
+    for index in assignment.questions:
+        first, again, other = (assignment.hidden_test(index, secret) for secret in "aab")
         assert first == again != other
         ast.parse(first)
 
 
-@each_assignment
-def test_the_experiment_runs(assignment, capsys):
-    names = {}
-    exec(assignment.path.read_text("utf-8"), names)
-    assert re.search(r"\d", capsys.readouterr().out)
+@pytest.fixture
+def experiment(capsys):
+    """Run an assignment's solution, and give a reader of the numbers that follow a label in its output."""
+
+    def run(number):
+        exec(ASSIGNMENTS[number - 1].path.read_text("utf-8"), {})
+        printed = capsys.readouterr().out
+
+        def numbers_after(label):
+            [rest] = re.findall(f"^{label}(.*)", printed, re.MULTILINE)
+            return [float(number) for number in re.findall(r"\d+\.?\d*(?:e-\d+)?", rest)]
+
+        return numbers_after
+
+    return run
+
+
+# Each experiment must show what its marking scheme tells the instructor to expect.
+
+
+def test_no_interval_of_markers_beats_a_constant_guess(experiment):
+    after = experiment(1)
+    _, _, low, _ = after("always 40")
+    assert all(after(f"interval {interval} ")[-1] > low for interval in (0, 1, 4, 16))
+
+
+def test_base_2_is_the_best_schedule_and_the_real_model_is_far_worse(experiment):
+    after = experiment(2)
+    best, regular, sparse, unmarked = map(after, ("base 2:", "every 10:", "base 4:", "none:"))
+    assert best[0] < regular[0] < sparse[0] < unmarked[0] < after("markers")[0]
+    assert best[-1] < regular[-1]
+
+
+def test_the_forks_needed_grow_with_distance_and_suffice(experiment):
+    after = experiment(3)
+    forks = [after(f"{words}: chance")[1] for words in (5, 15, 30, 60)]
+    assert forks == sorted(set(forks))
+    assert after(r"(?=\d+ of 200 landed)")[0] / 200 == pytest.approx(0.95, abs=0.05)
+
+
+def test_sparse_masks_become_rare_as_sampling_confirms(experiment):
+    after = experiment(4)
+    shares = after("{")[1::2]
+    assert shares[0] == pytest.approx(0.08, abs=0.005) and 1e-6 < shares[-1] < 1e-5
+    assert after("Sampled for b = 5:") == pytest.approx([shares[2]], rel=0.15)
+
+
+def test_the_mean_keeps_more_of_an_attribute_than_the_maximum(experiment):
+    after = experiment(5)
+    assert min(after("sharpness 0.01, 0 others:") + after("sharpness 100, 0 others:")) > 0.98
+    assert min(after("sharpness 0.01, 11 others:")) > max(after("sharpness 100, 11 others:"))
+
+
+def test_the_correction_keeps_the_best_method_and_the_interactions_are_chance(experiment):
+    after = experiment(6)
+    rows = [after(method) for method in ("plain", "implicit", "markergen", "landing")]
+    assert max(rows, key=lambda row: row[1]) == max(rows, key=lambda row: row[2])
+    assert after(r"(?=\S+ points a doubling)")[0] < 0.1
+    low, high, *_ = after("Shuffled, 2.5% to 97.5%:")
+    assert low <= after("Found, before and after:")[0] <= high
 
 
 @pytest.mark.slow
@@ -90,7 +151,7 @@ def test_a_folder_as_students_hand_it_in(built, tmp_path):
         (tmp_path / name).write_bytes(nbformat.writes(notebook).replace("\n", "\r\n").encode("utf-8-sig"))
     (tmp_path / "page.ipynb").write_text("<html>")
     found = [
-        (row["file"], row["status"], row.get("percent")) for row in grade_folder(tmp_path, bundle, PATIENCE)
+        (row["file"], row["status"], row.get("percent")) for row in grade_folder(tmp_path, bundle, TIMEOUT)
     ]
     assert found == [("Zoë 12/homework (1).ipynb", "graded", 75), ("page.ipynb", "not a notebook", None)]
 

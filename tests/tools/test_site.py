@@ -29,4 +29,4 @@ def test_each_planted_fault_is_found_and_a_sound_page_passes(tmp_path):
         (tmp_path / f"{name}.html").write_text(f'<!doctype html><meta charset="utf-8">{body}', "utf-8")
     found = site_faults(tmp_path)
     assert found["sound.html"] == []
-    assert [fault for place, fault in enumerate(PAGES) if fault not in str(found[f"{place}.html"])] == []
+    assert [fault for index, fault in enumerate(PAGES) if fault not in str(found[f"{index}.html"])] == []

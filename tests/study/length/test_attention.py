@@ -4,7 +4,7 @@ import torch
 
 from ctg_lib import LingGen, Markers, Request, Writer
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.local_model import load_model
+from ctg_lib.decoding.loading import load_tokenizer
 from ctg_study.length.attention.experiments import (
     FalseMarkers,
     bos_reader,
@@ -59,17 +59,17 @@ def test_false_markers_differ_only_in_what_they_show():
     ]
 
 
-def test_a_real_models_markers_are_found_and_measured(real_model, tmp_path):
-    writer = Writer(REAL_MODEL, method=Markers(4), device="cpu", progress=False)
-    request = Request("Why is the sea salty?", 12, "sea")
-    read = transcript(writer, request, writer.write_many([request])[0])
+@pytest.mark.slow
+def test_a_real_models_markers_are_found_and_measured(tmp_path):
+    writer = Writer(REAL_MODEL, method=Markers(2), device="cpu", progress=False)
+    request = Request("Why is the sea salty?", 8, "sea")
+    [result] = writer.write_many([request])
+    read = transcript(writer, request, result)
     tokens = np.array([prefix.token for prefix in read.context.lineage()])[read.start :]
-    assert (
-        load_model(REAL_MODEL, "cpu")
-        .decode(tokens[read.is_marker].tolist())
-        .startswith(" [4 words] [8 words]")
-    )
-    study_markers(Runner(REAL_MODEL, "cpu"), {"4": writer}, [request], tmp_path)
+    labels = [f" {marker.label}" for marker in result.markers if not marker.imitated]
+    assert labels
+    assert load_tokenizer(REAL_MODEL).decode(tokens[read.is_marker].tolist()) == "".join(labels)
+    study_markers(Runner(REAL_MODEL, "cpu"), {"2": writer}, [request], tmp_path)
     rows = load_attention(tmp_path / "markers.jsonl")
     assert rows.groupby("shown").layer.max().to_dict() == {"markers": 30, "neutral": 30}
     assert rows.share.between(0, 1).all()

@@ -19,8 +19,8 @@ def prompts(tmp_path):
     return str(tmp_path / "own.csv")
 
 
-def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folder, prompts):
-    bench = LengthBenchmark(Runner(tiny_folder, device="cpu"), tmp_path / "runs")
+def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, babbler, prompts):
+    bench = LengthBenchmark(Runner("babbler"), tmp_path / "runs")
     methods = {"mine:exact": exact, "implicit": "implicit", "markergen": "markergen"}
     rows = bench.run(methods, prompts, 2, judge=NamedJudge("flat", lambda _: 3.0))
     tokens = rows.pivot(index="id", columns="method", values="tokens")
@@ -36,9 +36,9 @@ def test_a_users_method_joins_the_table_and_is_loaded_again(tmp_path, tiny_folde
     pd.testing.assert_frame_equal(again, table)
 
 
-def test_methods_that_share_passes_write_what_each_would_alone(tmp_path, tiny_folder, prompts):
+def test_methods_that_share_passes_write_what_each_would_alone(tmp_path, babbler, prompts):
     def texts(folder, *names):
-        bench = LengthBenchmark(Runner(tiny_folder, device="cpu", dtype="float32"), tmp_path / folder)
+        bench = LengthBenchmark(Runner("babbler"), tmp_path / folder)
         return list(bench.run({name: name for name in names}, prompts, 2).text)
 
     assert texts("both", "truncate", "markers") == texts("one", "truncate") + texts("other", "markers")

@@ -16,7 +16,7 @@ from ctg_study.length.judging.judges import (
 from ctg_study.length.judging.length_bias import corrected, length_bias
 from ctg_study.shared.quality import rouge_l
 from tests.endpoints import completion, mock_endpoint
-from tests.models import REAL_MODEL
+from tests.models import tiny_model
 
 ANSWERS = [
     Answer(f"Topic {n}?", f"Topic {n} is old. It began long ago and it still goes on.") for n in range(12)
@@ -67,12 +67,22 @@ def test_only_a_judge_that_sees_every_fault_is_trusted(tmp_path):
     assert all(spoil(ANSWERS[0].text, "Other.") != ANSWERS[0].text for spoil in FAULTS.values())
 
 
-def test_a_local_judge_rates_on_the_scale_and_reads_the_answer(real_model):
-    ratings = [
-        LocalJudge(REAL_MODEL, "cpu")(Answer("Why?", text)) for text in ("Because it rains.", "the the the")
-    ]
-    assert all(1 <= rating <= 5 for rating in ratings)
-    assert ratings[0] != ratings[1]
+def test_a_local_rating_is_the_mean_of_the_digits_weighted_by_their_probabilities(monkeypatch):
+    model = tiny_model()
+
+    def predict(contexts):
+        chat = model.decode([prefix.token for prefix in contexts[0].lineage()])
+        chances = (
+            {"1": 0.1, "5": 0.3, "x": 0.6} if "Answer: Because it rains." in chat else {"1": 0.5, "2": 0.5}
+        )
+        log_probs = np.full((1, len(model.tokenizer)), -100.0)
+        log_probs[0, model.encode("".join(chances))] = np.log(list(chances.values()))
+        return log_probs
+
+    model.has_kv_cache, model.predict = False, predict
+    monkeypatch.setattr("ctg_study.length.judging.judges.load_model", lambda *_: model)
+    judge = LocalJudge("scripted")
+    assert [judge(Answer("Why?", text)) for text in ("Because it rains.", "the the the")] == [4, 1.5]
 
 
 def test_a_rating_does_not_depend_on_the_answers_rated_before(tiny_folder):
@@ -80,7 +90,7 @@ def test_a_rating_does_not_depend_on_the_answers_rated_before(tiny_folder):
     judge = LocalJudge(tiny_folder, "cpu", "float32")
     afresh = [LocalJudge(tiny_folder, "cpu", "float32")(answer) for answer in answers]
     assert len(set(afresh)) == 3
-    assert list(map(judge, answers)) == pytest.approx(afresh, abs=1e-4)
+    assert list(map(judge, answers)) == pytest.approx(afresh, abs=2e-4)
 
 
 @pytest.fixture

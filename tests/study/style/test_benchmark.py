@@ -68,9 +68,15 @@ def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
     assert list(load_methods(tmp_path)) == ["Base model"]
 
 
-def test_more_candidates_bring_any_method_closer(bench):
-    one, many = (replace(bench, candidates=k, timed=0).compare(["base"]) for k in (1, 8))
-    assert many["Base model, best of 8"].error().value < one["Base model"].error().value
+def test_more_candidates_bring_any_method_closer(bench, tmp_path, monkeypatch):
+    (tmp_path / "any_length.py").write_text(
+        "def write(job):\n    return ' '.join(f'word{n}' for n in range(job.rng.randint(2, 200))) + '.'\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    [one], [many] = (
+        replace(bench, candidates=k, timed=0).compare(["any_length:write"]).values() for k in (1, 8)
+    )
+    assert many.error().value < one.error().value / 2
 
 
 def test_the_chat_model_is_given_tags_and_its_json_is_unwrapped(bench, monkeypatch):
