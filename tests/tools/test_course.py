@@ -33,13 +33,24 @@ def test_there_are_six():
     assert [len(assignment.questions) for assignment in ASSIGNMENTS] == [4, 3, 4, 4, 4, 4]
 
 
-@each_assignment
 @pytest.mark.slow
-def test_the_solution_scores_all_and_the_blank_nothing(built, assignment):
-    bundle = built(assignment, "instructor", ".zip")
-    full, blank = (grade(built(assignment, role), bundle, TIMEOUT) for role in ("instructor", "student"))
+@each_assignment
+def test_the_solution_scores_all(built, assignment):
+    full = grade(built(assignment, "instructor"), built(assignment, "instructor", ".zip"), TIMEOUT)
     assert full == {"status": "graded", "percent": 100} | dict.fromkeys(assignment.questions.values(), 4)
-    assert (blank["status"], blank["percent"]) == ("graded", 0)
+
+
+@pytest.mark.slow
+@each_assignment
+def test_the_blank_passes_no_test(built, assignment):
+    cells = nbformat.read(built(assignment, "student"), 4).cells
+    with zipfile.ZipFile(built(assignment, "instructor", ".zip")) as bundle:
+        for question in assignment.questions.values():
+            [blank] = [cell.source for cell in cells if re.search(f"(?m)^def {question}\\(", cell.source)]
+            exec(blank, names := dict(assignment.namespace))
+            tests = ExceptionTestFile.from_string(bundle.read(f"tests/{question}.py").decode())
+            tests.run(names)
+            assert [result.passed for result in tests.test_case_results] == [False, False]
 
 
 @each_assignment

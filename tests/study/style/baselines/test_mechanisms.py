@@ -145,7 +145,7 @@ def test_lookups(job_for):
     "method",
     [
         Guided(),
-        PPLM(step_size=0.3, iterations=4),
+        PPLM(step_size=2, iterations=2),
         PiLM(step_size=1, updates=4, horizon=3, futures=16),
         COLD(step_size=0.3, iterations=30, length=14),
         BOLT(0.2),
