@@ -21,7 +21,7 @@ dependencies:
   - psutil >=6,<9
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
-  - filelock >=3.16,<5
+  - filelock >=3.30,<5
   - pydantic >=2.9,<3
   - pandas >=2.2,<4
   - scipy >=1.15,<2

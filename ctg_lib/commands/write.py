@@ -1,41 +1,81 @@
-"""`ctg write`."""
+"""`ctg write`: write or rewrite texts to a length and a style."""
 
 import json
 import sys
-from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from ctg_lib import defaults
+from ctg_lib.commands.arguments import (
+    add_counter_argument,
+    add_generation_arguments,
+    add_input_arguments,
+    merge_targets,
+    parse_target,
+)
 from ctg_lib.errors import InputError
+from ctg_lib.io.atomic import write_atomically
 from ctg_lib.io.inputs import read_text
+from ctg_lib.io.outputs import OutputPaths, plan_outputs
+from ctg_lib.io.records import Item
 from ctg_lib.io.request_files import read_rows
+from ctg_lib.io.sheets import write_sheet
 from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.attributes.style import style_of
 from ctg_lib.text.counting import count
 
 _WRITER_OPTIONS = ("method", "device", "dtype", "batch_size", "server")
-_SHEETS = (".csv", ".xlsx")
 
 
-def targets_of(settings: Sequence[tuple[str, float]] | None) -> dict[str, float]:
-    targets = dict(settings or [])
-    if repeated := [name for name, value in settings or [] if value != targets[name]]:
-        raise InputError(f"{repeated[0]} is set to two values: choose one")
-    return targets
+def add_arguments(parser: ArgumentParser) -> None:
+    option = parser.add_argument
+    option("prompt", nargs="?", help="what to write")
+    option("--words", help='60, 100-150, 50+-10%%, "<=80", "<100" or ">500"')
+    option("--chars", help="a limit on characters with spaces, such as 280, or a range such as 200-280")
+    option("--set", action="append", type=parse_target, metavar="NAME=VALUE", help="such as readability=5")
+    option("--like", metavar="FILE", help="take the style from the text of a file, or of -")
+    option(
+        "--input", metavar="FILE", help="a table with the columns prompt and words, a text file or a folder"
+    )
+    option("--rewrite", metavar="FILE", help="bring the text of a file, or of -, to length and style")
+    option(
+        "--output",
+        metavar="FILE",
+        help="a run record (.jsonl) to write or resume; a .csv, .tsv or .xlsx; or a .txt or .md for one text",
+    )
+    option("--overwrite", action="store_true", help="replace the output, and start its record again")
+    option(
+        "--method",
+        default=defaults.METHOD,
+        help="landing (default), markergen, markers, plain, another from the manual, or package:function",
+    )
+    option("--model", default=defaults.MODEL, help="a Hugging Face id or a folder (default: %(default)s)")
+    option("--server", default="", metavar="URL", help="use the model of an OpenAI-compatible server")
+    option("--dtype", default="auto", help="auto (default), int8, float32, bfloat16 or float16")
+    option(
+        "--batch-size", type=int, default=defaults.BATCH_SIZE, help="texts at a time (default: %(default)s)"
+    )
+    add_generation_arguments(parser)
+    add_counter_argument(parser)
+    add_input_arguments(parser, "prompt")
 
 
-def _requests(args: Namespace) -> tuple[list[Request], str]:
-    """With the counter that they are marked by."""
+def _read_requests(args: Namespace) -> tuple[list[Request], str]:
+    """Return the requests that the arguments describe, and the name of the counter for them."""
     if [args.prompt, args.input, args.rewrite].count(None) < 2:
         raise InputError("with --input or --rewrite, give no prompt and no other of the two")
-    if args.like == args.rewrite == "-":
-        raise InputError("standard input holds one text: name a file for --like or --rewrite")
-    sample = None if args.like is None else read_text(args.like)
-    targets, words = targets_of(args.set), args.words
+    if [args.like, args.input, args.rewrite].count("-") > 1:
+        raise InputError("standard input holds one text: name a file for --like")
+    if args.column and args.input is None:
+        raise InputError("--column names a column of a table: give the table with --input")
+    sample = None if args.like is None else read_text(args.like, args.encoding)
+    targets, words = merge_targets(args.set), args.words
     if args.input is not None:
-        rows = read_rows(args.input, words, args.chars, targets, sample)
+        rows = read_rows(
+            args.input, words, args.chars, targets, sample, column=args.column, encoding=args.encoding
+        )
         counter, *others = {args.counter} if args.counter else {r.counter for r in rows} - {""} or {"writer"}
         if others:
             raise InputError(f"{args.input} names several counters: split it, or choose one with --counter")
@@ -43,7 +83,8 @@ def _requests(args: Namespace) -> tuple[list[Request], str]:
     style = style_of(targets, sample, words)
     has_length = words is not None or args.chars is not None or "total_words" in style
     if args.rewrite is not None:
-        request = Request(read_text(args.rewrite), words, rewrite=True, style=style, chars=args.chars)
+        text = read_text(args.rewrite, args.encoding)
+        request = Request(text, words, rewrite=True, style=style, chars=args.chars)
     elif args.prompt is not None and (has_length or sample):
         request = Request(
             args.prompt, words if has_length else count(sample or ""), style=style, chars=args.chars
@@ -53,52 +94,64 @@ def _requests(args: Namespace) -> tuple[list[Request], str]:
     return [request], args.counter or "writer"
 
 
-def _outputs(args: Namespace) -> tuple[Path | None, Path | None]:
-    """The record, and the spreadsheet that is made from it at the end, if one is asked for."""
-    if not args.output:
-        if args.overwrite:
-            raise InputError("--overwrite restarts a record: name it with --output")
-        return None, None
-    path = Path(args.output)
-    for source in (Path(name).resolve() for name in (args.input, args.rewrite, args.like) if name):
-        if path.resolve().is_relative_to(source):
-            raise InputError(f"{path} is part of the input: choose another place for the output")
-    if path.suffix.lower() not in _SHEETS:
-        return path, None
-    if path.exists() and not args.overwrite:
-        raise InputError(f"{path} exists, and may have been edited: move it away to resume the run")
-    return path.with_suffix(".run.jsonl"), path
+def _output_paths(args: Namespace) -> OutputPaths:
+    if args.output:
+        inputs = [source for source in (args.input, args.rewrite, args.like) if source]
+        return plan_outputs(Path(args.output), inputs, args.overwrite)
+    if args.overwrite:
+        raise InputError("--overwrite restarts a record: name it with --output")
+    return OutputPaths()
 
 
-def _report(items: Iterable[dict[str, Any]], args: Namespace) -> None:
+def _report(items: Iterable[Item], args: Namespace) -> int:
+    """Print each text, unless it went to a file, and each miss. Return 1 if there was a miss."""
     from tqdm import tqdm
 
-    for place, item in enumerate(items):
+    status = 0
+    for number, item in enumerate(items, start=1):
         result = Result.from_dict(item)
         if args.json:
             tqdm.write(json.dumps(item))
         elif not args.output:
-            tqdm.write("\n" * (place > 0) + result.text)
-            for name, goal in result.style.items():
-                tqdm.write(f"{name}: {result.achieved[name]:.3g}, target {goal:g}", file=sys.stderr)
+            tqdm.write("\n" * (number > 1) + result.text)
+            for name, target in result.style.items():
+                tqdm.write(f"{name}: {result.achieved[name]:.3g}, target {target:g}", file=sys.stderr)
         if not result.met:
-            tqdm.write(f"ctg: text {place + 1} has {result.verdict}", file=sys.stderr)
+            problem = f"has {result.verdict}" if result.text.strip() else "is empty"
+            tqdm.write(f"ctg: text {number} {problem}", file=sys.stderr)
+            status = 1
+    return status
 
 
-def write(args: Namespace) -> None:
-    record, sheet = _outputs(args)
-    requests, counter = _requests(args)
+def run(args: Namespace) -> int:
+    """Deliver every text, and return 1 if any is empty or has missed its length."""
+    record, sheet, document = _output_paths(args)
+    requests, counter = _read_requests(args)
+    if document and len(requests) > 1:
+        raise InputError(
+            f"{document} holds one text, not {len(requests)}: choose a .jsonl, .csv or .xlsx output"
+        )
 
-    from ctg_lib.io.sheets import write_sheet
     from ctg_lib.runs import run_requests
     from ctg_lib.writer import Writer
 
     options = {name: getattr(args, name) for name in _WRITER_OPTIONS}
     writer = Writer(args.model, counter=counter, progress=sys.stderr.isatty(), **options)
+    if document:
+        [result] = writer.write_many(requests, seed=args.seed)
+        if result.text.strip():  # a failure must not replace an earlier text
+            write_atomically(document, f"{result.text}\n".encode())
+        return _report([result.to_dict()], args)
     if record is None:
         return _report((result.to_dict() for result in writer.write_each(requests, seed=args.seed)), args)
     items = run_requests(
-        writer, requests, record, seed=args.seed, command=args.line, overwrite=args.overwrite
+        writer,
+        requests,
+        record,
+        seed=args.seed,
+        command=args.line,
+        overwrite=args.overwrite,
+        retry_empty=True,
     )
     if sheet:
         write_sheet(sheet, requests, items)

@@ -10,6 +10,8 @@ from ctg_lib.evaluation.downloads import data_lines, data_path
 
 
 class Entry(NamedTuple):
+    """A benchmark's prompt, with its reference answer and its target in words if it has them."""
+
     prompt: str
     reference: str = ""
     words: str = ""
@@ -20,7 +22,7 @@ def _objects(file: str) -> list[dict[str, Any]]:
 
 
 def truthfulqa() -> list[Entry]:
-    """The reference is all of a question's correct answers, best first."""
+    """Read TruthfulQA. A reference is all of a question's correct answers, best first."""
     entries = []
     for row in csv.DictReader(data_lines("truthfulqa/TruthfulQA.csv")):
         answers = [answer.strip(" .") for answer in (row["Best Answer"], *row["Correct Answers"].split(";"))]
@@ -30,6 +32,7 @@ def truthfulqa() -> list[Entry]:
 
 
 def cnn_dailymail() -> list[Entry]:
+    """Read CNN/DailyMail as articles to summarize. A reference is the article's highlights."""
     return [
         Entry(
             f"{row['article']}\n\nSummarize the article above.",
@@ -40,23 +43,26 @@ def cnn_dailymail() -> list[Entry]:
 
 
 def hanna() -> list[Entry]:
+    """Read HANNA's story premises. A reference is a person's story."""
     rows = csv.DictReader(data_lines("hanna/hanna_llm_stories.csv"))
     stories = {row["Prompt"].strip(): row["Human"] for row in rows}
     return [Entry(f"Write a story from this idea: {premise}", story) for premise, story in stories.items()]
 
 
 def heuristic() -> list[Entry]:
+    """Read HelloBench's prompts for essays, scripts and the like."""
     return [
         Entry(row["instruction"].strip()) for row in _objects("hellobench/heuristic_text_generation.jsonl")
     ]
 
 
 def open_qa() -> list[Entry]:
+    """Read HelloBench's open questions."""
     return [Entry(row["instruction"].strip()) for row in _objects("hellobench/open_ended_qa.jsonl")]
 
 
 def gaokao() -> list[Entry]:
-    """The questions are wrapped as on the printed page, which would split their words."""
+    """Read the Gaokao history questions, without the printed page's line breaks, which split words."""
     examples = json.loads(data_path("gaokao/2010-2022_History_Open-ended_Questions.json").read_bytes())
     return [
         Entry(*("".join(row[key].split()) for key in ("question", "answer"))) for row in examples["example"]
@@ -64,7 +70,7 @@ def gaokao() -> list[Entry]:
 
 
 def ifeval() -> list[Entry]:
-    """The prompts that set a number of words, as "at least", "less than" or both."""
+    """Read the IFEval prompts that set a number of words, as "at least", "less than" or both."""
     entries = []
     for row in _objects("ifeval/input_data.jsonl"):
         bounds = {

@@ -20,7 +20,15 @@ _TIMEOUT = 60
 
 @dataclass(frozen=True)
 class DataFile:
-    """GitHub makes its archives afresh, so OneStopEnglish has a sum of its articles and none of its bytes."""
+    """A file of a public data set.
+
+    Attributes:
+        file: Its path in the data folder, which begins with the data set's name.
+        url: Where it is fetched from.
+        licence: Its licence, which is shown on fetching.
+        sha256: The checksum of its bytes.
+        content_sha256: The checksum of an archive's articles, for when its bytes vary, as GitHub's do.
+    """
 
     file: str
     url: str
@@ -33,6 +41,7 @@ class DataFile:
         return self.file.partition("/")[0]
 
     def matches(self, content: bytes) -> bool:
+        """Whether these bytes have the file's checksum."""
         if self.sha256:
             return hashlib.sha256(content).hexdigest() == self.sha256
         try:
@@ -48,10 +57,12 @@ FILES = [DataFile(**entry) for entry in json.loads(Path(__file__).with_name("dat
 
 
 def data_folder() -> Path:
+    """Return the folder that data sets are fetched into."""
     return Path(os.environ.get("CTG_DATA_DIR") or cache_folder() / "data").expanduser()
 
 
 def data_path(file: str) -> Path:
+    """Return the path of a fetched file, or raise an error that says how to fetch it."""
     path = data_folder() / file
     if not path.is_file():
         raise InputError(
@@ -62,12 +73,13 @@ def data_path(file: str) -> Path:
 
 
 def data_lines(file: str) -> list[str]:
+    """Read a fetched file's lines."""
     with data_path(file).open(encoding="utf-8-sig", newline="") as lines:
         return list(lines)
 
 
 def onestop_articles(archive: bytes) -> dict[str, bytes]:
-    """Each article under "level/name", in sorted order. Nothing is extracted to disk."""
+    """Read OneStopEnglish's articles from its archive, keyed and sorted by "level/name"."""
     articles = {}
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         for member in tar:

@@ -5,5 +5,5 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """For what we compute. It is apart from the data folder, which a class may share read-only."""
+    """Return the folder for computed values. It is apart from the data folder, which may be read-only."""
     return Path(os.environ.get("CTG_CACHE_DIR") or "~/.cache/ctg").expanduser()

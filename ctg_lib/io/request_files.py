@@ -1,7 +1,10 @@
-"""A file of prompts, with all of its rows checked."""
+"""Reading a file of prompts into checked requests."""
 
 import re
+import warnings
 from datetime import date
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,15 +16,33 @@ from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.attributes.style import Style, style_of
 from ctg_lib.text.counting import COUNTERS
 
+_TARGET_COLUMNS = ("words", "chars", *NAMES)
+_OPTIONAL_COLUMNS = ("id", "reference", "counter", *_TARGET_COLUMNS)
+# What people call a column instead. A name that matches one of these is a near miss.
+_OTHER_NAMES = {
+    "words": r"(?:n|num|no\.?|number|max|min|target)(?:_of)?_?words|words?_?(?:count|limit|target)|length",
+    "chars": r"(?:n|num|max)_?char(?:acter)?s|char(?:acter)?s?_?(?:count|limit)",
+    "readability": r"reading_?(?:level|grade)|grade_?level|readability_(?:level|grade|score)",
+}
+_NUMERIC = re.compile(r"[-<>=≤≥~ ]*\d")
+
 
 class Row(NamedTuple):
+    """One row of a file of prompts.
+
+    Attributes:
+        request: What to write.
+        reference: A model answer, or an empty string.
+        counter: The word counter that the row names, as an exported benchmark does, or an empty string.
+    """
+
     request: Request
     reference: str
-    counter: str  # an exported benchmark names its own
+    counter: str
 
 
 def parse_number(name: str, text: str) -> float:
-    """With a decimal point or comma, or as a percentage."""
+    """Parse the value of the attribute `name`, which may have a decimal point or comma, or a percent sign."""
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
         whole, decimal = text.replace(",", ""), text.replace(",", ".")
         raise InputError(f"{name} is {text}, which could be {whole} or {decimal}: write one of those")
@@ -33,15 +54,39 @@ def parse_number(name: str, text: str) -> float:
 
 
 def _style_in(cells: Cells) -> dict[str, float]:
-    """From the columns that are named after attributes, and from an object under `style`."""
+    """Collect a row's targets from the columns named after attributes, and from an object under `style`."""
     nested = cells["style"] if isinstance(cells.get("style"), dict) else {}
     given = {name: cell for name, cell in cells.items() if name in NAMES} | nested
     return {name: parse_number(name, text) for name in given if (text := as_text(given, name))}
 
 
-def _length_in(cells: Cells, name: str) -> str | None:
-    """A date is passed on, for the target's own message about it."""
+def length_in(cells: Cells, name: str) -> str | None:
+    """Return a cell that holds a length. A date is passed on, so that `Target` can explain what happened."""
     return str(cells[name]) if isinstance(cells.get(name), date) else as_text(cells, name) or None
+
+
+@cache
+def _intended_column(name: str) -> str | None:
+    """Return the column of targets that an unknown name probably means, if there is one."""
+    synonyms = [column for column, pattern in _OTHER_NAMES.items() if re.fullmatch(pattern, name)]
+    is_from_our_sheet = name.startswith(("target_", "achieved_"))
+    typos = [] if is_from_our_sheet else get_close_matches(name, _TARGET_COLUMNS, n=1, cutoff=0.8)
+    return next(iter(synonyms + typos), None)
+
+
+def _unused_columns(cells: Cells) -> list[str]:
+    """List a row's filled columns that mean nothing to us, and refuse a number under a near miss."""
+    used = {"prompt", *_OPTIONAL_COLUMNS}
+    if isinstance(cells.get("style"), dict):
+        used.add("style")
+    if "words" in cells:
+        used.add("target")  # `ctg data export` gives the length under both names
+    unused = [name for name, cell in cells.items() if name not in used and cell not in ("", None)]
+    for name in unused:
+        intended = _intended_column(name)
+        if intended and intended not in cells and _NUMERIC.match(str(cells[name])):
+            raise InputError(f"unknown column {name!r}: did you mean {intended!r}? Rename it, or delete it")
+    return unused
 
 
 def read_rows(
@@ -50,26 +95,53 @@ def read_rows(
     chars: str | None = None,
     style: Style | None = None,
     like: str | None = None,
+    *,
+    column: str | None = None,
+    encoding: str | None = None,
 ) -> list[Row]:
-    """`words`, `chars`, `style` and the sample to be `like` fill in whatever a row leaves empty."""
-    ids: set[str] = set()
+    """Read and check every row of a file of prompts, and warn of the columns that are not used.
 
-    def row(cells: Cells) -> Row:
+    Args:
+        source: A table, a text file with a prompt on each line, a folder, or "-" for standard input.
+        words: The length in words of a row that gives none.
+        chars: The limit in characters of a row that gives none.
+        style: Targets for the attributes that a row leaves empty.
+        like: A sample text, whose style fills in what is still empty.
+        column: The column that holds the prompts, if it is not named prompt.
+        encoding: The file's encoding, if it is not UTF-8.
+    """
+    ids: set[str] = set()
+    unused: set[str] = set()
+
+    def convert(cells: Cells) -> Row:
+        unused.update(_unused_columns(cells))
         id, counter = as_text(cells, "id"), as_text(cells, "counter")
         if id and id in ids:
             raise InputError(f"the id {id!r} is used twice: give each item its own")
         ids.add(id)
         if counter:
             check_choice("counter", counter, COUNTERS)
-        own_words, own_chars = _length_in(cells, "words") or words, _length_in(cells, "chars") or chars
+        own_words, own_chars = length_in(cells, "words") or words, length_in(cells, "chars") or chars
         own_style = style_of(dict(style or {}) | _style_in(cells), like, own_words)
         if not (own_words or own_chars or "total_words" in own_style):
             raise InputError("there is no length: fill in a column named words, or give one for all the rows")
         request = Request(as_text(cells, "prompt"), own_words, id or None, style=own_style, chars=own_chars)
         return Row(request, as_text(cells, "reference"), counter)
 
-    return read_table(source, ("prompt",), row, limits.REQUESTS)
+    rows = read_table(
+        source,
+        ("prompt",),
+        convert,
+        limits.REQUESTS,
+        optional=_OPTIONAL_COLUMNS,
+        column=column,
+        encoding=encoding,
+    )
+    if unused:
+        warnings.warn(f"{source}: these columns are not used: {', '.join(sorted(unused))}", stacklevel=2)
+    return rows
 
 
 def read_requests(source: str | Path) -> list[Request]:
+    """Read the requests of a file in which every row has its own length."""
     return [row.request for row in read_rows(source)]

@@ -19,7 +19,7 @@ _WORDED = rf"\[{_INSIDE}(?:\d{_INSIDE}\bwords?\b|\dwords?\b|\bwords?\b{_INSIDE}\
 _CHINESE = r"[\[（]\d+ ?字[\]）]"
 _UNCLOSED = r"\[\d+ words?(?=[^\]s][^\]]{24})"
 _BARE = r"\[ ?-?\d+ ?\]"
-_PARTIAL_MARKER = regex.compile(r" *[\[（] ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| ?字| )?", regex.DOTALL)
+_PARTIAL_MARKER = regex.compile(r" *+[\[（] ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| ?字| )?", regex.DOTALL)
 
 
 def decaying_positions(n: int) -> list[int]:
@@ -37,7 +37,7 @@ def uniform_positions(n: int, interval: int) -> list[int]:
 def make_marker_filter(prompt: str, bare: bool = False) -> MarkerFilter:
     """A filter for markers that the model writes itself. `[3]` stays a citation unless markers are `bare`."""
     shapes = f"{_WORDED}|{_CHINESE}|{_UNCLOSED}" + (f"|{_BARE}" if bare else "")
-    return MarkerFilter(regex.compile(rf" *(?:{shapes})", regex.IGNORECASE), _PARTIAL_MARKER, prompt)
+    return MarkerFilter(regex.compile(rf"(?<! ) *+(?:{shapes})", regex.IGNORECASE), _PARTIAL_MARKER, prompt)
 
 
 @dataclass(frozen=True)
