@@ -18,6 +18,7 @@ dependencies:
   - openai >=2,<4
   - rapidfuzz >=3.10,<4
   - openpyxl >=3.1,<4
+  - python-docx >=1.2,<2
   - psutil >=6,<9
   - regex >=2024.11,<2028
   - tqdm >=4.66,<5
