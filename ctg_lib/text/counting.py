@@ -51,6 +51,13 @@ def count(text: str, counter: str = "writer") -> int:
     return len(split_words(text, counter))
 
 
+def count_characters(text: str) -> int:
+    """Count characters as a reader sees them (grapheme clusters), including spaces and line breaks."""
+    if text.isascii():
+        return len(text) - text.count("\r\n")
+    return sum(1 for _ in regex.finditer(r"\X", text))
+
+
 def ends_in_list_number(text: str) -> bool:
     """Such a number counts as a word only until the item after it begins."""
     return bool(regex.fullmatch(_LIST_NUMBER, text.rpartition("\n")[2]))
