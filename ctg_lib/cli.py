@@ -42,7 +42,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. The status is 0, or 1 if a text is empty or has missed its length, or 2 for bad input."""
+    """Run a command, and return 0, or 1 if a text is empty or has missed its length, or 2 for bad input."""
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe or a file would not get UTF-8
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,11 +1,14 @@
+import csv
 import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import docx
 import pytest
 
-from ctg_lib import count
+from ctg_lib import LingGen, Styled, count
 from ctg_lib.cli import main
 from tests.models import REAL_MODEL
 
@@ -93,3 +96,47 @@ def test_a_batch_resumes_and_is_not_overwritten_unasked(tmp_path, tiny_folder):
     assert record.read_bytes() == first
     assert main([*command, "--seed", "1", "--overwrite"]) == 0
     assert record.read_bytes() != first
+
+
+def test_count_takes_several_files_a_column_and_characters(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("Cafe\u0301 open.\n", encoding="utf-8")
+    (tmp_path / "b.csv").write_text("id,Essay\nann,Owls don’t sleep.\n", encoding="cp1252")
+    document = docx.Document()
+    document.add_heading("Night owls")
+    document.save("c.docx")
+    for arguments, output in {
+        "a.txt c.docx": "2 a.txt\n2 c.docx\n4 total\n",
+        "a.txt c.docx --chars": "10 a.txt\n10 c.docx\n20 total\n",
+        "c.docx --counter whitespace": "2\n",
+        "b.csv --column essay --encoding cp1252": "3 b.csv:ann\n3 total\n",
+    }.items():
+        assert main(["count", *arguments.split()]) == 0
+        assert capsys.readouterr().out == output
+
+
+def test_measure_names_each_file_of_a_folder(tmp_path, capsys):
+    for name, text in {"a, b.txt": "Owls hunt.", "blank.txt": ""}.items():
+        (tmp_path / name).write_text(text)
+    assert main(["measure", str(tmp_path)]) == 0
+    rows = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert [(row["id"], row["total_words"]) for row in rows] == [("a, b.txt", "2"), ("blank.txt", "0")]
+
+
+def test_a_closed_pipe_ends_a_command_quietly():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "ctg_lib.cli", "count", "-"], **pipes) as process:
+        process.stdout.close()
+        assert (process.communicate(b"Owls hunt.")[1], process.returncode) == (b"", 141)
+
+
+@pytest.mark.parametrize(
+    ("text", "ending", "status"),
+    [("Owls hunt.", "model", 0), ("Owls.", "model", 1), ("", "model", 1), ("Owls hunt", "limit", 1)],
+)
+def test_style_delivers_a_failed_text_with_status_1(capsys, monkeypatch, text, ending, status):
+    styled = Styled(text, {"total_words": 2, "nouns": 2}, {"total_words": count(text), "nouns": 1}, ending, 0)
+    model = SimpleNamespace(generate_each=lambda *_, **__: [styled])
+    monkeypatch.setattr(LingGen, "from_pretrained", lambda *_, **__: model)
+    assert main(["style", "--set", "total_words=2"]) == status
+    assert capsys.readouterr().out == f"{text}\n"

@@ -87,7 +87,7 @@ def test_a_notebook_that_is_killed_and_then_runs_out_of_disk_resumes_whole(
     flags = [str(word) for pair in given.items() for word in ("-p", *pair)]
     command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", *flags]
     with subprocess.Popen(command, cwd=tmp_path) as run:
-        faults.wait_until(lambda: record.exists() or run.poll() is not None)
+        faults.wait_until(lambda: (record.exists() and record.stat().st_size) or run.poll() is not None)
         time.sleep(random.Random(0).uniform(0, 0.1))
         for process in (*psutil.Process(run.pid).children(recursive=True), run):
             process.kill()

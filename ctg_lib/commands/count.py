@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ctg_lib.commands.arguments import add_counter_argument, add_input_arguments
-from ctg_lib.io.inputs import each_text, is_folder, read_text
+from ctg_lib.io.inputs import each_text, is_folder, list_files, read_text
 from ctg_lib.text.counting import count, count_characters
 
 
@@ -16,13 +16,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _named_texts(source: str, args: Namespace) -> Iterator[tuple[str, str]]:
-    """Yield a file as one text, or else each of a folder's files or of a column's cells."""
-    if not (args.column or is_folder(source)):
-        yield source, read_text(source, args.encoding)
-        return
-    prefix = f"{source.rstrip('/')}/" if is_folder(source) else f"{source}:"
-    for number, row in enumerate(each_text(source, args.column, args.encoding), start=1):
-        yield f"{prefix}{row.get('id') or number}", row["text"]
+    """Yield each file as one text, or with --column each of that column's cells."""
+    markdown = not args.chars and args.counter in (None, "writer")  # the others would count the marks
+    for file in list_files(source) if is_folder(source) else [source]:
+        if args.column:
+            for number, row in enumerate(each_text(file, args.column, args.encoding), start=1):
+                yield f"{file}:{row.get('id') or number}", row["text"]
+        else:
+            yield str(file), read_text(file, args.encoding, markdown)
 
 
 def run(args: Namespace) -> int:

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _failure(styled: "Styled") -> str | None:
-    """Say how a text has failed, if it has. As in `ctg write`, the length is a promise and the rest is not."""
+    """Say how a text has failed, if it has. As in `ctg write`, only the length must be met exactly."""
     target, words = styled.target.get("total_words"), styled.achieved.get("total_words")
     if not styled.text.strip():
         return "is empty: try another --seed"

@@ -15,6 +15,7 @@ from ctg_lib.io import records
 from ctg_lib.io.columns import Rows, TableSpec, normalize_name
 from ctg_lib.io.formats import TABLE_FORMATS, delimited, json_lines, table_format
 from ctg_lib.io.formats.plain_text import read_lines
+from ctg_lib.io.word import docx_text
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".docx")
 _UNSUPPORTED_SUFFIXES = (".xls", ".xlsm", ".ods", ".numbers", ".doc", ".odt", ".rtf", ".pdf", ".parquet")
@@ -24,25 +25,28 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 type Cells = dict[str, Any]
 
 
-def read_text(source: str | Path, encoding: str | None = None) -> str:
-    """Read a whole text file or Word file as one text. The source "-" is standard input."""
+def read_text(source: str | Path, encoding: str | None = None, markdown: bool = True) -> str:
+    """Read a whole file as one text.
+
+    Args:
+        source: A text file, a Word file, or "-" for standard input.
+        encoding: A text file's encoding, if it is not UTF-8.
+        markdown: Whether a Word file's headings, lists and tables are marked as in Markdown.
+    """
     if Path(source).suffix.lower() in (*_UNSUPPORTED_SUFFIXES, ".xlsx"):
         raise InputError(f"cannot read {source} as a text: save it as .txt or .docx")
     pieces, size = [], 0
-    for line in _text_lines(source, encoding):
+    for line in _text_lines(source, encoding, markdown):
         pieces.append(line)
         size += len(line)
         limits.check_limit(str(source), size, limits.ROW_CHARACTERS, "characters", "split it")
     return "".join(pieces)
 
 
-def _text_lines(source: str | Path, encoding: str | None) -> Iterator[str]:
+def _text_lines(source: str | Path, encoding: str | None, markdown: bool) -> Iterator[str]:
     if Path(source).suffix.lower() != ".docx":
         return read_lines(source, encoding)
-
-    from ctg_lib.io.word import docx_text
-
-    return iter(docx_text(Path(source)).splitlines(keepends=True))
+    return iter(docx_text(source, markdown).splitlines(keepends=True))
 
 
 def is_folder(source: str | Path) -> bool:
@@ -65,7 +69,7 @@ def _text_file_rows(source: str | Path, spec: TableSpec, has_column: bool) -> Ro
 
     A pipe has no suffix to say so, and Excel saves a table with tabs as .txt.
     """
-    lines = _text_lines(source, spec.encoding)
+    lines = _text_lines(source, spec.encoding, markdown=False)
     first = next(lines, "")
     lines = chain([first], lines)
     if _JSON_OBJECT.fullmatch(first):
@@ -198,7 +202,7 @@ def read_table[T](
 
 
 def as_text(cells: Cells, name: str) -> str:
-    """Return a cell as a string, which is empty if the cell is. Spreadsheets hold the text 1984 as a number."""
+    """Return a cell as a string. A spreadsheet or a JSON file may hold the text 1984 as a number."""
     cell = cells.get(name, "")
     if isinstance(cell, InputError):
         raise cell

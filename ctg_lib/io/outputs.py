@@ -47,7 +47,8 @@ def plan_outputs(output: Path, inputs: Sequence[str], overwrite: bool) -> Output
         raise InputError(f"cannot write a {suffix} file: end the output's name in .jsonl, {choices}")
     if output.exists() and not overwrite:
         raise InputError(
-            f"{output} exists, and may have been edited: move it away to resume, or pass --overwrite to start again"
+            f"{output} exists, and may have been edited: "
+            "move it away to resume, or pass --overwrite to start again"
         )
     if suffix in _DOCUMENT_SUFFIXES:
         return OutputPaths(document=output)

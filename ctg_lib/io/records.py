@@ -140,7 +140,7 @@ def _differences(name: str, recorded: Any, asked: Any) -> Iterator[str]:
 
 
 def _check_settings(path: Path, recorded: dict[str, Any], asked: Mapping[str, Any]) -> None:
-    """Refuse to resume with other settings. One that the header lacks is newer than the record, and passes."""
+    """Refuse to resume with other settings. One that the header lacks is newer than it, and passes."""
     stored = json.loads(json.dumps({key: value for key, value in asked.items() if key in recorded}))
     if differences := list(_differences("", recorded, stored)):
         more = f" (and {len(differences) - 1} more)" * (len(differences) > 1)

@@ -25,7 +25,7 @@ def _row(request: Request, item: Item) -> Item:
 
 
 def write_sheet(path: Path, requests: Sequence[Request], items: Sequence[Item]) -> None:
-    """Write each request beside its item, with all that `ctg score` needs to score the sheet as the record."""
+    """Write each request beside its item, with all that `ctg score` would use from the record."""
     write_table(path, [_row(request, item) for request, item in zip(requests, items, strict=True)])
 
 

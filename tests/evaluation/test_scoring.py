@@ -3,6 +3,7 @@ import json
 import pytest
 
 from ctg_lib.cli import main
+from ctg_lib.evaluation.scoring import score_files
 
 
 def save(path, *rows):
@@ -51,7 +52,8 @@ def test_an_exported_counter_is_used_throughout(tmp_path, capsys, tiny_folder):
         ([{"id": "x", "target": 4, "text": "A.", "counter": "ifeval"}], "another counter"),
         ([{"id": "q", "target": 4, "text": "A."}], "shares no id"),
         ([{"id": "x", "target": 4, "text": "A."}] * 2, "twice"),
-        ([{"id": "x", "words": 4, "text": "A."}], "no target"),
+        ([{"id": "x", "text": "A."}], "no target"),
+        ([{"id": "x", "target": 4, "chars": 9, "text": "A."}], "another target"),
         ([{"id": "x", "target": 4, "text": None}], "row 1: the text must be text"),
     ],
 )
@@ -59,3 +61,21 @@ def test_outputs_that_cannot_be_compared_are_refused(tmp_path, capsys, rows, cau
     first = save(tmp_path / "a.jsonl", {"id": "x", "target": 4, "text": "A."})
     assert main(["score", first, save(tmp_path / "b.jsonl", *rows)]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_file_of_prompts_with_texts_added_is_scored(tmp_path):
+    (tmp_path / "a.csv").write_text("prompt,words,chars,text\nGo.,2,,We went.\nStay.,,5,We stayed.\n")
+    [score] = score_files([str(tmp_path / "a.csv")])
+    assert (score["n"], score["on_target"]["value"]) == (2, 0.5)
+
+
+def test_each_method_in_a_chapters_folder_is_compared_within_its_benchmark(tmp_path):
+    header = {"format": "ctg-run", "version": 1, "settings": {"method": "Any()", "counter": "writer"}}
+    for source in ("a", "b"):
+        (tmp_path / source).mkdir()
+        for method, text in {"first": "One two.", "second": "One."}.items():
+            save(tmp_path / source / f"{method}.jsonl", header, {"id": source, "target": "2", "text": text})
+        save(tmp_path / source / "scores.jsonl", header | {"settings": {"scorer": "gpt2"}}, {"nats": [1]})
+    scores = score_files([str(tmp_path)])
+    assert [score["error"]["value"] for score in scores] == [0, 0.5, 0, 0.5]
+    assert [score.get("baseline") for score in scores] == [None, scores[0]["file"], None, scores[2]["file"]]

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from ctg_lib import InputError, Request, Writer
@@ -61,3 +65,56 @@ def test_a_record_does_not_change_the_texts(tmp_path, tiny_folder):
     assert [item["text"] for item in recorded] == [
         result.text for result in writer.write_many(requests, seed=3)
     ]
+
+
+def test_the_lock_holds_under_another_name_and_temporary_folder_and_leaves_nothing(tmp_path):
+    path, link, other = tmp_path / "run.jsonl", tmp_path / "link.jsonl", tmp_path / "other"
+    fill(path)
+    link.hardlink_to(path)
+    other.mkdir()
+    program = (
+        "import pathlib, sys; from ctg_lib.io.records import resume_record\n"
+        "with resume_record(pathlib.Path(sys.argv[1]), {'seed': 0}, ''): print(flush=True); input()"
+    )
+    command, environment = [sys.executable, "-c", program, link], os.environ | {"TMPDIR": str(other)}
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        with pytest.raises(InputError, match="another run"):
+            fill(path)
+        holder.kill()
+    fill(path)
+    assert set(tmp_path.rglob("*")) == {path, link, other}
+
+
+def test_opening_a_record_changes_nothing_even_if_it_is_read_only(tmp_path):
+    path = tmp_path / "run.jsonl"
+    with resume_record(path, {}, ""):
+        assert read_record(path).items == []
+    assert not path.exists()
+    fill(path)
+    path.chmod(0o444)
+    before = path.stat().st_mtime_ns
+    with resume_record(path, {"seed": 0}, "") as (finished, _):
+        assert finished == ITEMS
+    assert path.stat().st_mtime_ns == before
+
+
+def test_a_newer_setting_passes_and_a_changed_one_is_named_alone(tmp_path):
+    config = {f"weight_{n}": n for n in range(60)} | {"sizes": (1, 2)}
+    fill(tmp_path / "old.jsonl", {"seed": 0})
+    fill(tmp_path / "old.jsonl", {"seed": 0, "method_config": config})
+    for _ in range(2):
+        fill(tmp_path / "new.jsonl", {"seed": 0, "method_config": config})
+    with pytest.raises(InputError, match=r"run with method_config\.weight_41 41, not 0\.5: use"):
+        fill(tmp_path / "new.jsonl", {"seed": 0, "method_config": config | {"weight_41": 0.5}})
+    with pytest.raises(InputError, match="run with method_config") as error:
+        fill(tmp_path / "new.jsonl", {"seed": 0})
+    assert len(str(error.value).replace(str(tmp_path), "")) < 300
+
+
+def test_an_experiment_keeps_an_empty_text_as_its_result(tmp_path, tiny_folder):
+    answers = ["", "Late."]
+    writer, path = Writer(tiny_folder, method=lambda job: answers.pop(0)), tmp_path / "run.jsonl"
+    for _ in range(2):
+        [item] = run_requests(writer, [Request("Hi", 1)], path)
+        assert (item["text"], item["met"], answers) == ("", False, ["Late."])

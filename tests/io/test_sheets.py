@@ -1,15 +1,14 @@
 import csv
-import re
 
 import openpyxl
 import pytest
 
 from ctg_lib import InputError, Request
-from ctg_lib.cli import main
 from ctg_lib.io.inputs import read_texts
 from ctg_lib.io.sheets import write_sheet
 
 TEXTS = ["=1+1", "+44 is a code", "- a bullet", "@all", "1984", "bell\x07, “quote”\nand line", "#N/A"]
+AWKWARD = ["a\ufffeb\uffff", "_x0042_ _x005F_ _x0043\x01", "'=1", "'Tis", '"Hi"\tand\n"bye", then']
 
 
 def sheet(path, texts=TEXTS):
@@ -37,25 +36,6 @@ def test_a_text_is_never_cut_to_fit_a_cell(tmp_path):
         sheet(tmp_path / "out.xlsx", ["word " * 7000])
 
 
-def test_the_command_replaces_neither_a_sheet_nor_its_input(tmp_path, tiny_folder):
-    source, output = tmp_path / "in.csv", tmp_path / "out.xlsx"
-    source.write_text("prompt\nOne\nTwo\n")
-    command = [
-        "write",
-        "--input",
-        str(source),
-        "--words",
-        "2",
-        "--model",
-        tiny_folder,
-        "--method",
-        "truncate",
-    ]
-    assert main([*command, "--output", str(output)]) == 0
-    written = read_texts(tmp_path / "out.run.jsonl")
-    # A random model may write a carriage return, which a workbook keeps as a line feed.
-    assert [text.strip() for text in read_texts(output)] == [re.sub("\r\n?", "\n", text) for text in written]
-    output.write_text("edited")
-    assert main([*command, "--output", str(output)]) == 2
-    assert main([*command, "--output", str(source), "--overwrite"]) == 2
-    assert (output.read_text(), source.read_text()) == ("edited", "prompt\nOne\nTwo\n")
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
+def test_a_sheet_reads_back_as_it_was_written(tmp_path, name):
+    assert read_texts(sheet(tmp_path / name, TEXTS + AWKWARD)) == TEXTS + AWKWARD

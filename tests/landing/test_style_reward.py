@@ -45,7 +45,7 @@ def test_the_command_takes_a_samples_style_and_length(tmp_path, capsys, monkeypa
     )
     (tmp_path / "sample.txt").write_text("The cat sat on the mat.\nThe dog ran to the gate.\n")
     options = ["--like", str(tmp_path / "sample.txt"), "--set", "Numerals=2", "--method", "plain", "--json"]
-    assert main(["write", "Why?", *options]) == 0
+    assert main(["write", "Why?", *options]) == 1  # "Hi." misses the length
     result = Result.from_dict(json.loads(capsys.readouterr().out))
     assert (result.target, result.style["words_per_sentence"], result.achieved["numerals"]) == ("12", 6, 0)
     assert "sentences of about 6 words" in chats[0][0] and "Use 2 numbers." in chats[0][0]

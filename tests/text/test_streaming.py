@@ -20,7 +20,7 @@ def test_an_endless_corpus_is_measured_without_remembering_its_words(monkeypatch
 def test_a_file_is_read_only_as_far_as_is_needed(tmp_path):
     for name, start in {"a.txt": "One.\n", "a.csv": "text\nOne.\n", "a.jsonl": '{"text": "One."}\n'}.items():
         (tmp_path / name).write_bytes(start.encode() + b"\n" * 100_000 + b"\xff")
-        assert next(each_text(tmp_path / name)) == "One."
+        assert next(each_text(tmp_path / name)) == {"text": "One."}
 
 
 def test_a_users_attribute_may_keep_its_documents():

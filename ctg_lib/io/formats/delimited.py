@@ -85,7 +85,7 @@ def _quote_quotations(line: str) -> str:
 
 
 def _checked_rows(source: str | Path, lines: Iterator[str], header: Header, text_column: str) -> Rows:
-    """Yield the cells of the header and of each row, and refuse a row that bad quoting has split or joined."""
+    """Yield the cells of the header and each row, and refuse a row that bad quoting has split or joined."""
     if header.delimiter in (_NO_DELIMITER, "\t"):
         lines = map(_quote_quotations, lines)
     reader = csv.reader(lines, delimiter=header.delimiter, strict=True, skipinitialspace=True)

@@ -132,7 +132,7 @@ def _cell_value(saved: Any, typed: Any) -> Any:
 
 
 def _fill_merged(rows: Rows, sheet: Any) -> Rows:
-    """Copy a merged cell's value down to each row that it spans. A row with nothing of its own stays empty."""
+    """Copy a merged cell's value down to each row that it spans. An otherwise empty row stays empty."""
     starts = defaultdict(list)
     with sheet._get_source() as xml:  # a streamed sheet does not list its merged cells
         for merged in _elements(xml, "mergeCell"):

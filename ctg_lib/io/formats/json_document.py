@@ -29,7 +29,7 @@ def read_rows(path: Path, spec: TableSpec) -> Rows:
 
 
 def _rows_of_inner_list(path: Path, document: dict[str, Any], spec: TableSpec) -> list[Any]:
-    """Take the object's one list as the rows. The values beside it, such as a length, hold for all of them."""
+    """Take the object's one list as the rows. The values beside it, such as a length, hold for all."""
     text_column = spec.required[0]
     lists = [key for key, value in document.items() if isinstance(value, list)]
     if not lists:
