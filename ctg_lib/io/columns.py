@@ -115,7 +115,12 @@ def named_rows(path: str | Path, rows: Rows) -> Rows:
     if repeated := [name for name, uses in Counter(filled).items() if uses > 1]:
         raise InputError(f"{path}, row {number}: two columns are named {repeated[0]}; rename or delete one")
     for number, cells in rows:
-        if sorted(own := _filled(cells)) != sorted(filled):
+        own = _filled(cells)
+        if len(own) > 1 and own[0] in ("total", "sum"):
+            warnings.warn(
+                f"{path}, row {number}: this is read as data; delete it if it holds totals", stacklevel=2
+            )
+        if sorted(own) != sorted(filled):
             pairs = enumerate(zip_longest(names, cells, fillvalue=""), start=1)
             yield number, {name or f"column_{n}": cell for n, (name, cell) in pairs if name or cell != ""}
         elif own != filled:

@@ -57,7 +57,8 @@ def _style_in(cells: Cells) -> dict[str, float]:
     """Collect a row's targets from the columns named after attributes, and from an object under `style`."""
     nested = cells["style"] if isinstance(cells.get("style"), dict) else {}
     given = {name: cell for name, cell in cells.items() if name in NAMES} | nested
-    return {name: parse_number(name, text) for name in given if (text := as_text(given, name))}
+    texts = {name: as_text(given, name) for name in given}
+    return {name: parse_number(name, text) for name, text in texts.items() if text.lower() not in ("", "nan")}
 
 
 def length_in(cells: Cells, name: str) -> str | None:

@@ -19,7 +19,7 @@ _WORDED = rf"\[{_INSIDE}(?:\d{_INSIDE}\bwords?\b|\dwords?\b|\bwords?\b{_INSIDE}\
 _CHINESE = r"[\[（]\d+ ?字[\]）]"
 _UNCLOSED = r"\[\d+ words?(?=[^\]s][^\]]{24})"
 _BARE = r"\[ ?-?\d+ ?\]"
-_PARTIAL_MARKER = regex.compile(r" *+[\[（] ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| ?字| )?", regex.DOTALL)
+_PARTIAL_MARKER = regex.compile(r" *[\[（] ?-?\d*(?: ?(?:w|wo|wor|words?)\b.*| ?字| )?", regex.DOTALL)
 
 
 def decaying_positions(n: int) -> list[int]:

@@ -57,6 +57,7 @@ FORMS = {
     "index.csv": pd.DataFrame(ROWS).to_csv(),
     "joined.csv": CSV.replace("1984", "prompt,words\n1984"),
     "joined-with-marks.csv": "\ufeff" + CSV.replace("1984", '\ufeff"Prompt","words"\n1984'),
+    "gaps.csv": pd.DataFrame(ROWS).assign(nouns=float("nan")).to_csv(na_rep="NaN", index=False),
     "tabs.txt": pd.DataFrame(ROWS).to_csv(sep="\t", index=False),
     "commas.txt": CSV,
     "objects.txt": "\n".join(map(json.dumps, ROWS)),
@@ -229,6 +230,7 @@ def test_a_title_may_bear_a_columns_name_however_far_above_the_header(tmp_path):
         ("in.csv", "body,kind\nOwls hunt.,text\nowl.png,image", "no header"),
         ("in.csv", "text\nOwls hunt.\nimage,text\nOwls sleep.", "rows 1 and 3 could each be the header"),
         ("in.csv", "text\nOwls hunt.\nText\nOwls sleep.", "row 3: the header comes again"),
+        ("in.csv", "```csv\ntext\nOwls hunt.\n```", "begins with a code fence"),
         ("in.txt", "Text\nOwls hunt.", "may be a header"),
         ("in.tsv", 'text\tmood\n"Stop\tsad\nGo\tglad\nNow"\tsad', "row 2: a quotation runs on"),
         ("in.json", '{"body": "Owls hunt.", "topics": ["birds"]}', "its body or each of its topics"),
@@ -243,6 +245,11 @@ def test_a_column_that_is_not_used_is_named(tmp_path):
     path = save(tmp_path, "in.csv", "prompt,words,Tone,sentence,spare\nWhy?,9,warm,Owls hunt.,")
     with pytest.warns(UserWarning, match="not used: sentence, tone$"):
         assert pairs(path) == [("Why?", "9")]
+
+
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    with pytest.warns(UserWarning, match="row 3: .* totals"):
+        read_requests(save(tmp_path, "in.csv", "prompt,words\nWhy?,9\nTotal,9"))
 
 
 def test_any_column_and_encoding_can_be_named(tmp_path):

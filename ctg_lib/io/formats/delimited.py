@@ -41,6 +41,8 @@ def read_rows(path: Path, spec: TableSpec) -> Rows:
 def parse_rows(source: str | Path, lines: Iterator[str], spec: TableSpec) -> Rows:
     """Yield the rows under the header. The delimiter is the one that splits the header into its names."""
     top = list(islice(lines, HEADER_SEARCH_ROWS))
+    if top and top[0].startswith("```"):
+        raise InputError(f"{source} begins with a code fence: delete that line, and the one that closes it")
     header = find_header(source, top, spec)
     if header is None:
         raise no_header_error(source, spec, "".join(top))

@@ -10,6 +10,8 @@ from pathlib import Path
 from ctg_lib import limits
 from ctg_lib.errors import InputError
 
+_ENCODING_FIX = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+
 
 def read_lines(source: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Yield the lines of a file, or of standard input for "-", without byte-order marks."""
@@ -23,7 +25,7 @@ def read_lines(source: str | Path, encoding: str | None = None) -> Iterator[str]
                         f"a line of {source}", len(line), limits.ROW_CHARACTERS, "characters", "split it"
                     )
                     if "\0" in line:
-                        raise UnicodeError
+                        raise InputError(f"{source} has a NUL character, as UTF-16 does: {_ENCODING_FIX}")
                     yield line.removeprefix("\ufeff")  # joined files have one in the middle too
             finally:
                 text.detach()  # or it would close standard input
@@ -32,7 +34,4 @@ def read_lines(source: str | Path, encoding: str | None = None) -> Iterator[str]
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}: name one such as cp1252 or utf-16") from None
     except UnicodeError:
-        raise InputError(
-            f"{source} is not {encoding} text: save it as UTF-8, or name its encoding, "
-            "as in --encoding cp1252 or --encoding utf-16"
-        ) from None
+        raise InputError(f"{source} is not {encoding} text: {_ENCODING_FIX}") from None
