@@ -63,10 +63,11 @@ def _measure_row(cells: Cells, counter: str | None) -> dict[str, Any]:
     """Measure a row of a run record, of a sheet that we exported, or of a user's own table."""
     if cells["text"] is None:
         raise InputError("the text must be text, not null; a failure is an empty text")
-    if cells.get("unabridged"):
-        raise InputError("this text was abridged, and cannot be counted again: rerun the record's command")
+    stored = cells.get("unabridged")  # the book's records keep the measures of a text that they cannot quote
+    if stored and counter not in (None, cells.get("counter")):
+        raise InputError("this text was abridged, and cannot be counted again: leave out --counter")
     if isinstance(cells.get("target"), dict):
-        raise InputError("the target is a style, and ctg score compares lengths: use ctg measure")
+        raise InputError("the target is a style, and ctg score compares lengths alone")
     # Beside a target, `words` is the system's own count.
     words = length_in(cells, "target" if "target" in cells else "words")
     chars = length_in(cells, "target_chars") or length_in(cells, "chars") or ""
@@ -78,7 +79,7 @@ def _measure_row(cells: Cells, counter: str | None) -> dict[str, Any]:
         "target": f"{target} {Target.parse_characters(chars) if chars else ''}",
         "counter": counter,
         **{name: cells.get(name) for name in _COSTS},
-        **measured(as_text(cells, "text"), target, counter, chars),
+        **(stored or measured(as_text(cells, "text"), target, counter, chars)),
     }
 
 
@@ -99,7 +100,9 @@ def _records_in(folder: str) -> list[str]:
     settings = {path: read_header(path).get("settings", {}) for path in list_files(folder)}
     records = [str(path) for path, own in settings.items() if "counter" in own]
     if any(settings.values()) and not records:
-        raise InputError(f"{folder} has no record of texts written to a length: for a style, use ctg measure")
+        raise InputError(
+            f"{folder} has no texts written to a length: for a style, see the chapter's own tables"
+        )
     others = [path for path, own in settings.items() if path.suffix in SHEET_SUFFIXES and not own]
     if records and others:
         warnings.warn(f"only the records in {folder} are scored: name {others[0]} to score it", stacklevel=2)

@@ -48,7 +48,8 @@ def test_an_abridged_record_gives_the_same_table_and_is_not_rated_again(tiny_fol
         pd.testing.assert_frame_equal(rows[columns], whole[columns])
     assert len(rated) == 2
     with pytest.raises(InputError, match="abridged"):
-        score_files([str(path)])
+        score_files([str(path)], "whitespace")
+    assert score_files([str(path)])[0]["error"]["value"] == pytest.approx(whole.error.mean())
 
 
 def test_the_books_records_quote_no_benchmark():
