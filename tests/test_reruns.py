@@ -37,9 +37,9 @@ RERUNS = {
         r"^Plain prompt +3 .*\Z",
     ),
     "05": (
-        {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": ""},
+        {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": "", "items": None},
         "method_table(live)",
-        r"^mine +Plain prompt\nn +3$",
+        r"^mine +Plain prompt\nn +4$",  # all of the file
     ),
     "06": ({"data": "mine.txt"}, "values = measure", r"^total_words +3\.0 "),
     "07": (STYLE | {"shapes": 3, "texts": 16, "b": 2}, "control_table({", r"^b = 3 +15 .*\Z"),
@@ -94,7 +94,7 @@ def test_the_tables_follow_the_parameters_and_the_records_stay(path, folder):
     rerun = papermill.execute_notebook(
         path,
         folder / "out.ipynb",
-        parameters | {"items": ITEMS, "output": "runs"},
+        {"items": ITEMS, "output": "runs"} | parameters,
         cwd=folder,
         progress_bar=False,
     )

@@ -117,6 +117,15 @@ def load_requests(data: str, items: int, split: str = "test") -> list[Request]:
     return [example.request for turn in zip_longest(*loaded) for example in turn if example][:items]
 
 
+def default_items(data: str, default: int) -> int:
+    """Return a number of items that covers all of a user's files, or `default` if `data` names none."""
+    own = [
+        name for name in sources(data) if not (_is_benchmark(name) or _name_and_target(name)[0] in SAMPLES)
+    ]
+    # `load_requests` takes from every source in turn.
+    return max(len(load_examples(source)) for source in own) * len(sources(data)) if own else default
+
+
 def counter_of(data: str) -> str:
     """Return the name of the word counter by which a source is scored."""
     benchmark = BENCHMARKS.get(data.partition("@")[0])

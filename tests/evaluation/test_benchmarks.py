@@ -3,7 +3,14 @@ import json
 import pytest
 
 from ctg_lib.cli import main
-from ctg_lib.evaluation.benchmarks import BENCHMARKS, counter_of, folder_name, load_examples, load_requests
+from ctg_lib.evaluation.benchmarks import (
+    BENCHMARKS,
+    counter_of,
+    default_items,
+    folder_name,
+    load_examples,
+    load_requests,
+)
 from ctg_lib.io.request_files import read_requests
 
 
@@ -86,3 +93,11 @@ def test_a_users_references_stay_with_their_rows(tmp_path):
         ("A", ""),
         ("B", "Bee."),
     ]
+
+
+def test_all_of_a_users_files_are_loaded_unless_a_number_is_given(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("One\nTwo\nThree\n")
+    (tmp_path / "b.csv").write_text("prompt,words\nFour,5\n")
+    for data, rows in {"a.txt@5": 3, "a.txt@5,b.csv": 4, "sample": 2, "short@9": 2}.items():
+        assert len(load_requests(data, default_items(data, 2))) == rows
