@@ -18,6 +18,7 @@ from ctg_lib.io.records import read_record
 faults = pytest.importorskip("tests.faults", reason="needs Unix", exc_type=ImportError)
 CHAPTER = Path(__file__).parents[1] / "notebooks" / "12_length_and_style.ipynb"
 ITEMS = 12
+DELIVERED = (0, 1)  # a random model may miss its length
 
 
 def texts(path):
@@ -39,7 +40,7 @@ def batch(prompts, tiny_folder):
 
 @pytest.fixture(scope="module")
 def unbroken(batch, prompts):
-    assert main(batch(prompts.with_name("whole.jsonl"))) == 0
+    assert main(batch(prompts.with_name("whole.jsonl"))) in DELIVERED
     return texts(prompts.with_name("whole.jsonl"))
 
 
@@ -49,7 +50,7 @@ def test_a_killed_batch_resumes_whole(batch, unbroken, tmp_path):
     for _ in range(3):
         assert faults.kill_while_writing(record, rng.uniform(0, 0.1), main, batch(record)) == -9
     assert len(texts(record)) < ITEMS
-    assert main(batch(record)) == 0
+    assert main(batch(record)) in DELIVERED
     assert texts(record) == unbroken
 
 
@@ -60,7 +61,7 @@ def test_a_batch_on_a_full_disk_says_so_and_resumes_whole(batch, unbroken, tmp_p
             assert main(batch(record)) == 2
         assert "run again to resume" in capsys.readouterr().err
     assert 0 < len(texts(record)) < ITEMS
-    assert main(batch(record)) == 0
+    assert main(batch(record)) in DELIVERED
     assert texts(record) == unbroken
 
 

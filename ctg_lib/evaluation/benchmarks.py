@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -107,7 +108,9 @@ def load_examples(data: str, split: str = "test") -> list[Example]:
 
 def sources(data: str) -> list[str]:
     """Split a list of sources at its commas, unless the whole is the name of a file."""
-    return [data] if Path(_name_and_target(data)[0]).exists() else [name.strip() for name in data.split(",")]
+    name, target = _name_and_target(data)
+    is_one_file = Path(name).exists() and not re.search(r",(?!\d{3}\b)", target)  # as in mine.txt@1,000
+    return [data] if is_one_file else [source.strip() for source in data.split(",")]
 
 
 def load_requests(data: str, items: int, split: str = "test") -> list[Request]:
