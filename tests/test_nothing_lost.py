@@ -78,7 +78,7 @@ def test_a_notebook_that_is_killed_and_then_runs_out_of_disk_resumes_whole(
 ):
     chapter, record = nbformat.read(CHAPTER, 4), tmp_path / "run" / "truncate.jsonl"
     code = [cell for cell in chapter.cells if cell.cell_type == "code"]
-    [comparison] = [cell for cell in code if "compare(writers" in cell.source]
+    [comparison] = [cell for cell in code if "live = compare(" in cell.source]
     comparison.source = comparison.source.partition("    display(")[0]
     chapter.cells = [*code[:2], comparison]
     nbformat.write(chapter, tmp_path / "in.ipynb")

@@ -37,7 +37,7 @@ RERUNS = {
         r"^Plain prompt +3 .*\Z",
     ),
     "05": (
-        {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": "", "items": None},
+        {"model": "tiny", "data": "mine.csv", "methods": "plain", "judge": "", "items": 0},
         "method_table(live)",
         r"^mine +Plain prompt\nn +4$",  # all of the file
     ),
