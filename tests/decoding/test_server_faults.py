@@ -10,14 +10,14 @@ from openai.types.chat import ChatCompletionTokenLogprob
 from ctg_lib import InputError, Markers, Writer
 from ctg_lib.cli import main
 from ctg_lib.decoding.remote import endpoint
-from ctg_lib.decoding.remote.pieces import read_pieces
+from ctg_lib.decoding.remote.pieces import align_pieces
 from ctg_lib.io.records import read_record
 from ctg_study.length.benchmarks.experiments import LengthBenchmark
 from ctg_study.length.runner import Runner
 from tests.endpoints import completion, mock_endpoint
 
 
-def begun(body):
+def prefill(body):
     last = body["messages"][-1]
     return last["content"] if last["role"] == "assistant" else ""
 
@@ -26,8 +26,8 @@ def continuing(replies, echo=False):
     """Goes on from a message by the table, and passes the trial."""
 
     def reply(body, _):
-        rest = " five" if "walrus" in begun(body) else replies[begun(body)]
-        return completion(begun(body) * echo + rest)
+        rest = " five" if "walrus" in prefill(body) else replies[prefill(body)]
+        return completion(prefill(body) * echo + rest)
 
     return reply
 
@@ -58,7 +58,9 @@ def test_a_continuation_is_joined_once_with_or_without_an_echo(echo):
 def test_a_paragraph_break_where_a_reply_was_cut_survives_once(rest):
     def reply(body, key):
         return (
-            continuing({"One two.": rest})(body, key) if begun(body) else completion("One two.\n\n", "length")
+            continuing({"One two.": rest})(body, key)
+            if prefill(body)
+            else completion("One two.\n\n", "length")
         )
 
     with mock_endpoint(reply) as (url, _):
@@ -90,11 +92,11 @@ def test_such_a_server_can_rewrite_but_cannot_stand_in_for_a_method_in_a_study(t
 
 def test_a_refusal_to_continue_is_explained_and_not_retried():
     def reply(body, key):
-        return (400, {"error": {"message": "no prefill"}}) if begun(body) else restarting(body, key)
+        return (400, {"error": {"message": "no prefill"}}) if prefill(body) else restarting(body, key)
 
     with mock_endpoint(reply) as (url, seen), pytest.warns(UserWarning, match="HTTP 400, no prefill"):
         assert write(url, "landing", 3).met
-    assert sum(map(bool, map(begun, seen))) == 1
+    assert sum(map(bool, map(prefill, seen))) == 1
 
 
 def test_an_answer_that_such_a_server_cut_short_is_not_called_finished():
@@ -126,7 +128,7 @@ def test_texts_are_asked_for_side_by_side():
     all_three = threading.Barrier(3, timeout=30)
 
     def reply(body, _):
-        return completion(" five" if begun(body) else f"Number {all_three.wait()}.")
+        return completion(" five" if prefill(body) else f"Number {all_three.wait()}.")
 
     with mock_endpoint(reply) as (url, _):
         results = Writer(server=url, method="plain", progress=False).write_many([("Count.", 2)] * 3)
@@ -178,7 +180,7 @@ def test_pieces_spell_the_reply_however_its_tokens_are_garbled(tokens):
         ChatCompletionTokenLogprob(token=true if shown is None else shown, logprob=-1, top_logprobs=[])
         for true, shown in tokens
     ]
-    *pieces, end = read_pieces(text, reported, is_finished=True)
+    *pieces, end = align_pieces(text, reported, is_finished=True)
     assert ("".join(piece.text for piece in pieces), end.text) == (text, None)
     assert all(piece.text in piece.log_probs for piece in [*pieces, end])
 
@@ -187,9 +189,9 @@ def test_a_slow_reader_of_a_stream_misses_nothing():
     text = " ".join(f"w{n}" for n in range(40))
 
     def reply(body, _):
-        if "walrus" in begun(body):
+        if "walrus" in prefill(body):
             return completion(" five")
-        rest = text[len(begun(body)) :]
+        rest = text[len(prefill(body)) :]
         return completion(rest[:12], "length" if len(rest) > 12 else "stop")
 
     with mock_endpoint(reply) as (url, _):
@@ -205,7 +207,7 @@ def test_a_fresh_answer_that_opens_with_a_space_is_not_taken_for_a_continuation(
 @pytest.mark.parametrize("text", ["One.\n\nTwo.", "One.\n    two"])
 def test_space_that_a_reply_ended_within_is_kept_whole(text):
     def reply(body, key):
-        return continuing({"One.": text[4:]})(body, key) if begun(body) else completion("One.\n", "length")
+        return continuing({"One.": text[4:]})(body, key) if prefill(body) else completion("One.\n", "length")
 
     with mock_endpoint(reply) as (url, _):
         assert write(url, "plain", 2).text == text
@@ -236,8 +238,8 @@ def test_a_server_that_takes_no_temperature_is_asked_without_one():
 
 
 def test_part_of_a_character_is_not_taken_for_the_end():
-    rivals = [{"token": "", "bytes": [], "logprob": -0.5}, {"token": "<|im_end|>", "logprob": -9}]
-    [piece] = read_pieces(
-        "天", [ChatCompletionTokenLogprob(token="天", logprob=-1, top_logprobs=rivals)], False
+    top_logprobs = [{"token": "", "bytes": [], "logprob": -0.5}, {"token": "<|im_end|>", "logprob": -9}]
+    [piece] = align_pieces(
+        "天", [ChatCompletionTokenLogprob(token="天", logprob=-1, top_logprobs=top_logprobs)], False
     )
     assert piece.log_probs == {"天": -1, None: -9}

@@ -1,4 +1,4 @@
-"""A server's reply, cut into the pieces that stand in for tokens."""
+"""Splits a server's reply into pieces: strings that stand in for the tokens of its hidden tokenizer."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,63 +10,82 @@ from ctg_lib.text.counting import UNSPACED
 
 _PIECE = regex.compile(rf" ?(?:[{UNSPACED}]|(?:(?![{UNSPACED}])\w)+|\S)|\s")
 _STOP = regex.compile(r"<[|｜].*[|｜]>|</s>|<eos>|<end_of_turn>")
-_UNREPORTED = 8  # characters: servers leave out, or garble, a token that is part of a character
+# Servers omit or garble a token that is only part of a character, so the next one is sought this far on.
+_MAX_SKIPPED_CHARACTERS = 8
 
 type _Token = ChatCompletionTokenLogprob | TopLogprob
 
 
 class Piece(NamedTuple):
-    """A `text` of None is the end of the answer."""
+    """One token of a reply, as a string.
+
+    Attributes:
+        text: The token's text, or None for the stop token.
+        log_probs: The log-probability of this token and of the top alternatives to it, by their text.
+    """
 
     text: str | None
-    log_probs: Mapping[str | None, float]  # of itself, and of its rivals if the server told them
+    log_probs: Mapping[str | None, float]
 
 
 def split_pieces(text: str) -> list[str]:
+    """Split a text into words, punctuation marks and white space, which approximate its tokens."""
     return _PIECE.findall(text)
 
 
-def _certain(text: str | None) -> Piece:
+def _unscored(text: str | None) -> Piece:
+    """A piece for which the server gave no log-probabilities. It is taken to have probability 1."""
     return Piece(text, {text: 0.0})
 
 
 def _is_stop(token: _Token) -> bool:
-    """vLLM shows a special token by its name. llama.cpp, which alone gives ids, shows it as nothing."""
+    """Whether a token ends the answer.
+
+    vLLM shows a special token by its name. llama.cpp, which alone gives ids, shows it as an empty string.
+    """
     return (hasattr(token, "id") and not (token.token or token.bytes)) or bool(_STOP.fullmatch(token.token))
 
 
-def _reported(token: ChatCompletionTokenLogprob) -> Piece:
-    rivals: list[_Token] = [*reversed(token.top_logprobs or ()), token]
+def _scored(token: ChatCompletionTokenLogprob) -> Piece:
+    """The piece for a sampled token, with its top log-probabilities. Parts of characters are left out."""
+    candidates: list[_Token] = [*reversed(token.top_logprobs or ()), token]
     log_probs = {
-        None if _is_stop(rival) else rival.token: rival.logprob
-        for rival in rivals
-        if _is_stop(rival) or (rival.token and "\ufffd" not in rival.token)
+        None if _is_stop(candidate) else candidate.token: candidate.logprob
+        for candidate in candidates
+        if _is_stop(candidate) or (candidate.token and "\ufffd" not in candidate.token)
     }
     return Piece(None if _is_stop(token) else token.token, log_probs)
 
 
-def read_pieces(text: str, tokens: Sequence[ChatCompletionTokenLogprob], is_finished: bool) -> list[Piece]:
-    """The pieces always spell `text`. They have probabilities wherever the reported `tokens` match it."""
+def align_pieces(text: str, tokens: Sequence[ChatCompletionTokenLogprob], is_finished: bool) -> list[Piece]:
+    """Split a reply into pieces that join up to exactly its text.
+
+    Args:
+        text: The text of the reply.
+        tokens: The server's log-probabilities, which the pieces get wherever these tokens match the text.
+        is_finished: Whether the model ended its answer, so that the last piece is the stop token.
+    """
     pieces = []
-    for piece in map(_reported, tokens):
+    for piece in map(_scored, tokens):
         if piece.text and piece.text in piece.log_probs:
-            start = text.find(piece.text, 0, _UNREPORTED + len(piece.text))
+            start = text.find(piece.text, 0, _MAX_SKIPPED_CHARACTERS + len(piece.text))
             if start >= 0:
-                pieces += [*map(_certain, split_pieces(text[:start])), piece]
+                pieces += [*map(_unscored, split_pieces(text[:start])), piece]
                 text = text[start + len(piece.text) :]
-    pieces += map(_certain, split_pieces(text))
+    pieces += map(_unscored, split_pieces(text))
     if is_finished:
-        pieces.append(_reported(tokens[-1]) if tokens and _is_stop(tokens[-1]) else _certain(None))
+        pieces.append(_scored(tokens[-1]) if tokens and _is_stop(tokens[-1]) else _unscored(None))
     return pieces
 
 
-def after_gap(pieces: Sequence[Piece], gap: str) -> list[Piece]:
-    """Without the opening space that repeats, or contradicts, a `gap` that is already written."""
+def drop_leading_space(pieces: Sequence[Piece], written_space: str) -> list[Piece]:
+    """Remove the white space at the start of a continuation that repeats or contradicts `written_space`."""
     text = "".join(piece.text or "" for piece in pieces)
-    extra = len(gap) if text.startswith(gap) else len(text) - len(text.lstrip())
-    for place, (own, log_probs) in enumerate(pieces):
-        if own is None or len(own) > extra:
-            rest = {rival and rival.removeprefix((own or "")[:extra]): p for rival, p in log_probs.items()}
-            return [Piece(own and own[extra:], rest), *pieces[place + 1 :]]
-        extra -= len(own)
+    to_drop = len(written_space) if text.startswith(written_space) else len(text) - len(text.lstrip())
+    for index, piece in enumerate(pieces):
+        if piece.text is None or len(piece.text) > to_drop:
+            dropped = (piece.text or "")[:to_drop]
+            log_probs = {token and token.removeprefix(dropped): p for token, p in piece.log_probs.items()}
+            return [Piece(piece.text and piece.text[to_drop:], log_probs), *pieces[index + 1 :]]
+        to_drop -= len(piece.text)
     return []

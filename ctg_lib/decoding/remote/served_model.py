@@ -1,7 +1,7 @@
-"""A server, made to look like a model that gives one token at a time, so that every method runs on it.
+"""Presents a server as a model that predicts one token at a time, so that every method can run on it.
 
-The server samples a stretch ahead, and the stretch is handed out piece by piece. Once a method leaves it,
-for a marker or another fork, the server is asked again from there.
+The server samples a chunk of tokens ahead, and `predict` hands that chunk out one token at a time. When a
+method departs from the chunk, to insert a marker or to start another fork, a new one is requested from there.
 """
 
 import random
@@ -18,102 +18,135 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.remote.pieces import Piece, split_pieces
 from ctg_lib.decoding.sampler import Sampler
 
-_STOP, _TURN = 0, 1
-_SHORTEST, _LONGEST = 16, 256  # tokens in a stretch: it doubles while none is wasted
+_STOP, _END_OF_TURN = 0, 1  # token ids
+# A chunk is twice as long as the last one if all of that was used.
+_MIN_CHUNK_TOKENS, _MAX_CHUNK_TOKENS = 16, 256
 
 
-class Ask(NamedTuple):
+class CompletionRequest(NamedTuple):
+    """A request for the next tokens of an answer.
+
+    Attributes:
+        turns: The chat, from the user's first message to the user's last.
+        prefill: The answer so far, which the server is to continue.
+        sampler: The sampling parameters.
+        max_tokens: How many tokens to sample at most.
+        seed: The seed for the server's sampling.
+    """
+
     turns: Sequence[str]
-    begun: str  # the answer so far
+    prefill: str
     sampler: Sampler
-    tokens: int
+    max_tokens: int
     seed: int
 
 
-class _Stretch(NamedTuple):
+class _Chunk(NamedTuple):
+    """The unused pieces of a reply, and the parameters with which they were requested."""
+
     pieces: Sequence[Piece]
     sampler: Sampler
-    tokens: int
+    max_tokens: int
 
 
-class _Row(np.ndarray):
-    """Log-probabilities, with the token that the server drew from them."""
+class _LogProbs(np.ndarray):
+    """Log-probabilities of the next token, together with the token that the server sampled from them."""
 
-    drawn: int
-    sampler: Sampler | None  # by which it drew; None if it told of no other token
+    sampled: int
+    sampler: Sampler | None  # that the server used, or None if it reported no alternatives
 
 
 class ServedModel(Backend):
-    """For one request. Its vocabulary is the pieces that it has met."""
+    """The back end for one text at a server. Its vocabulary grows with the pieces that it meets.
+
+    Args:
+        sample: Sends requests to the server, and returns the pieces of each reply.
+        seed: The seed from which each request's own seed is drawn.
+    """
 
     can_score_text = False
 
-    def __init__(self, sample: Callable[[Sequence[Ask]], list[list[Piece]]], seed: int) -> None:
-        self.context_length, self.stop_tokens, self.special_tokens = sys.maxsize, [_STOP], {_STOP, _TURN}
+    def __init__(self, sample: Callable[[Sequence[CompletionRequest]], list[list[Piece]]], seed: int) -> None:
+        self.context_length = sys.maxsize
+        self.stop_tokens, self.special_tokens = [_STOP], {_STOP, _END_OF_TURN}
         self._sample, self._seeds = sample, random.Random(seed)
-        self._sampler = Sampler()  # the one last drawn with, which the next draw will most likely use
-        self._texts = ["", ""]
-        self._tokens: dict[str | None, int] = {None: _STOP}
-        self._ahead: WeakKeyDictionary[Context | None, defaultdict[int, list[_Stretch]]] = WeakKeyDictionary()
+        self._last_sampler = Sampler()  # the next draw will most likely use it too
+        self._id_to_text = ["", ""]
+        self._text_to_id: dict[str | None, int] = {None: _STOP}
+        # For a context and the token after it, the chunks that go on from there.
+        self._unused: WeakKeyDictionary[Context | None, defaultdict[int, list[_Chunk]]] = WeakKeyDictionary()
 
     def predict(self, contexts: Sequence[Context]) -> np.ndarray:
-        stretches = [self._take_stretch(context) for context in contexts]
-        asks = {i: self._ask(contexts[i], own.tokens) for i, own in enumerate(stretches) if not own.pieces}
-        for (i, ask), pieces in zip(asks.items(), self._sample(list(asks.values())), strict=True):
-            # An empty piece moves a silent answer on towards its token ceiling.
-            stretches[i] = _Stretch(pieces or [Piece("", {"": 0.0})] * ask.tokens, ask.sampler, ask.tokens)
+        """The next token's log-probabilities for each context, from an unused chunk or a new request."""
+        chunks = [self._pop_chunk(context) for context in contexts]
+        requests = {
+            i: self._request(contexts[i], chunk.max_tokens)
+            for i, chunk in enumerate(chunks)
+            if not chunk.pieces
+        }
+        for (i, request), pieces in zip(requests.items(), self._sample(list(requests.values())), strict=True):
+            # Empty pieces move an answer that neither grows nor stops on towards its token limit.
+            filler = [Piece("", {"": 0.0})] * request.max_tokens
+            chunks[i] = _Chunk(pieces or filler, request.sampler, request.max_tokens)
         rows = np.empty(len(contexts), dtype=object)
-        for i, (context, stretch) in enumerate(zip(contexts, stretches, strict=True)):
-            rows[i] = self._row(stretch)
-            rest = stretch._replace(pieces=stretch.pieces[1:])
-            self._ahead.setdefault(context, defaultdict(list))[rows[i].drawn].append(rest)
+        for i, (context, chunk) in enumerate(zip(contexts, chunks, strict=True)):
+            rows[i] = self._first_log_probs(chunk)
+            rest = chunk._replace(pieces=chunk.pieces[1:])
+            self._unused.setdefault(context, defaultdict(list))[rows[i].sampled].append(rest)
         return rows
 
     def draw(
         self, sampler: Sampler, log_probs: np.ndarray, rng: random.Random, banned: Collection[int]
     ) -> int:
-        """The server's own draw if it will do, and otherwise one of the rivals that it told of."""
-        assert isinstance(log_probs, _Row)
-        self._sampler = sampler
+        """The token that the server sampled, or a new draw from its top log-probabilities.
+
+        A new draw is needed if the server's token is banned, or was sampled with other parameters.
+        """
+        assert isinstance(log_probs, _LogProbs)
+        self._last_sampler = sampler
         has_choice = any(token not in banned for token in np.flatnonzero(np.isfinite(log_probs)))
-        if not has_choice or (log_probs.drawn not in banned and log_probs.sampler in (sampler, None)):
-            return log_probs.drawn
+        if not has_choice or (log_probs.sampled not in banned and log_probs.sampler in (sampler, None)):
+            return log_probs.sampled
         return super().draw(sampler, np.asarray(log_probs), rng, banned)
 
     def encode(self, text: str) -> list[int]:
-        return list(map(self._token, split_pieces(text)))
+        return list(map(self._token_id, split_pieces(text)))
 
     def decode(self, tokens: Sequence[int]) -> str:
-        return "".join(self._texts[token] for token in tokens)
+        return "".join(self._id_to_text[token] for token in tokens)
 
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        return [token for turn in turns for token in (*self.encode(turn), _TURN)]
+        return [token for turn in turns for token in (*self.encode(turn), _END_OF_TURN)]
 
-    def _token(self, text: str | None) -> int:
-        if text not in self._tokens:
-            self._tokens[text] = len(self._texts)
-            self._texts.append(str(text))
-        return self._tokens[text]
+    def _token_id(self, text: str | None) -> int:
+        """The id of a piece, which is added to the vocabulary if it is new."""
+        if text not in self._text_to_id:
+            self._text_to_id[text] = len(self._id_to_text)
+            self._id_to_text.append(str(text))
+        return self._text_to_id[text]
 
-    def _take_stretch(self, context: Context) -> _Stretch:
-        """Each is handed to one fork only, so that forks differ."""
-        waiting = context.parent in self._ahead and self._ahead[context.parent][context.token]
-        return waiting.pop() if waiting else _Stretch((), self._sampler, _SHORTEST // 2)
+    def _pop_chunk(self, context: Context) -> _Chunk:
+        """Take a chunk that continues the context, or an empty one. No two forks get the same chunk."""
+        chunks = context.parent in self._unused and self._unused[context.parent][context.token]
+        return chunks.pop() if chunks else _Chunk((), self._last_sampler, _MIN_CHUNK_TOKENS // 2)
 
-    def _ask(self, context: Context, tokens_before: int) -> Ask:
+    def _request(self, context: Context, last_max_tokens: int) -> CompletionRequest:
+        """Turn a context's tokens back into a chat and the answer so far."""
         turns: list[list[int]] = [[]]
         for prefix in context.lineage():
-            if prefix.token == _TURN:
+            if prefix.token == _END_OF_TURN:
                 turns.append([])
             else:
                 turns[-1].append(prefix.token)
-        *chat, begun = map(self.decode, turns)
-        return Ask(chat, begun, self._sampler, min(2 * tokens_before, _LONGEST), self._seeds.getrandbits(31))
+        *chat, prefill = map(self.decode, turns)
+        max_tokens = min(2 * last_max_tokens, _MAX_CHUNK_TOKENS)
+        return CompletionRequest(chat, prefill, self._last_sampler, max_tokens, self._seeds.getrandbits(31))
 
-    def _row(self, stretch: _Stretch) -> _Row:
-        text, log_probs = stretch.pieces[0]
-        tokens = list(map(self._token, log_probs))
-        row = np.full(len(self._texts), -np.inf).view(_Row)
+    def _first_log_probs(self, chunk: _Chunk) -> _LogProbs:
+        """The log-probabilities at a chunk's first piece. Tokens that were not reported get -inf."""
+        text, log_probs = chunk.pieces[0]
+        tokens = list(map(self._token_id, log_probs))
+        row = np.full(len(self._id_to_text), -np.inf).view(_LogProbs)
         row[tokens] = list(log_probs.values())
-        row.drawn, row.sampler = self._token(text), stretch.sampler if len(tokens) > 1 else None
+        row.sampled, row.sampler = self._token_id(text), chunk.sampler if len(tokens) > 1 else None
         return row
