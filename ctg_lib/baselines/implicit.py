@@ -20,6 +20,7 @@ from ctg_lib.text.targets import Target
 def best_within(job: Job, sampler: Sampler, budget: int) -> Task[Draft]:
     """Answer one plan until more than `budget` tokens are spent, and keep the closest answer."""
     planned = with_plan(job.prompt, (yield from make_plan(job, sampler)))
+    # The filter removes the plan's shares, such as "(80 words)", if the model copies them.
     start = job.begin(plain_message(planned, job.target), make_marker_filter(job.prompt))
     best = None
     while best is None or (job.usage.output <= budget and start.has_room):

@@ -8,7 +8,6 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 
 
@@ -19,7 +18,7 @@ class Plain(Method):
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        draft = job.begin(plain_message(job.prompt, job.target), make_marker_filter(job.prompt))
+        draft = job.begin(plain_message(job.prompt, job.target))
         return sample_answer(job, draft, Sampler(self.temperature))
 
 

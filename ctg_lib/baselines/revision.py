@@ -8,7 +8,6 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import in_characters, plain_message, templates_for
 
 
@@ -23,7 +22,7 @@ class Revise(Method):
 
     def __call__(self, job: Job) -> Task[Draft]:
         message = plain_message(job.prompt, job.target)
-        start = job.begin(message, make_marker_filter(job.prompt))
+        start = job.begin(message)
         answer = yield from sample_answer(job, start, Sampler(self.temperature), is_final=False)
         return (yield from self._revise(job, message, job.record_stage("answer", answer)))
 
@@ -32,11 +31,7 @@ class Revise(Method):
         return self._revise(job, templates_for(job.prompt).anything, job.draft_from_text(job.prompt, "model"))
 
     def _revise(self, job: Job, message: str, best: Draft) -> Task[Draft]:
-        templates, sampler, marker_filter = (
-            templates_for(job.prompt),
-            Sampler(self.temperature),
-            make_marker_filter(job.prompt),
-        )
+        templates, sampler = templates_for(job.prompt), Sampler(self.temperature)
         for _ in range(self.revisions):
             if job.is_met_by(best):
                 break
@@ -44,7 +39,7 @@ class Revise(Method):
             if job.chars and job.chars.miss(len(best.text)):
                 report = in_characters(templates.describe_miss(templates.revise, job.chars, len(best.text)))
             turns = [message, best.text, report]
-            start = job.empty_draft(job.chat_context(turns, reusing=best.context), marker_filter)
+            start = job.empty_draft(job.chat_context(turns, reusing=best.context))
             revision = job.record_stage(
                 "revision", (yield from sample_answer(job, start, sampler, is_final=False))
             )

@@ -11,7 +11,6 @@ from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.errors import InputError
-from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 
 
@@ -57,6 +56,4 @@ class Ruler(Method):
             raise InputError("this model has no length tokens: give one that the benchmarks chapter trained")
         context = job.chat_context([plain_message(job.prompt, job.target)]).extend([token])
         job.usage.inserted += 1
-        return sample_answer(
-            job, job.empty_draft(context, make_marker_filter(job.prompt)), Sampler(self.temperature)
-        )
+        return sample_answer(job, job.empty_draft(context), Sampler(self.temperature))

@@ -8,7 +8,6 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import plain_message
 
 
@@ -25,5 +24,5 @@ class Truncate(Method):
     needs_continuation = True
 
     def __call__(self, job: Job) -> Task[Draft]:
-        draft = job.begin(plain_message(job.prompt, job.target), make_marker_filter(job.prompt))
+        draft = job.begin(plain_message(job.prompt, job.target))
         return sample_answer(job, draft, Sampler(self.temperature), _cut_at_target, may_stop=False)

@@ -12,7 +12,6 @@ from ctg_lib.editing.passages import Passage
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.search import Landing
 from ctg_lib.landing.sentence_sampler import SentenceSampler
-from ctg_lib.markergen.markers import make_marker_filter
 from ctg_lib.markergen.prompts import templates_for
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete
@@ -55,7 +54,7 @@ class Paraphrases:
 
         source, sampler = self.passage.text, SentenceSampler(self._job, _SAMPLER, reward=self.reward)
         turns = [turn for old, new in examples for turn in (request(old, count(new)), new)]
-        start = self._job.begin_few_shot(turns, request(source, self.share), make_marker_filter(source))
+        start = self._job.begin_few_shot(turns, request(source, self.share))
         forks = yield from together([self._fork(sampler, start) for _ in range(config.FORKS)])
         shown = " ".join(new for _, new in examples)
         texts = {text for fork in forks for text in fork if not retention.invents_fact(source, text, shown)}

@@ -20,7 +20,7 @@ from ctg_lib.landing.rewards import content
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.sections import Section
 from ctg_lib.landing.sentence_sampler import Candidate, SentenceSampler
-from ctg_lib.markergen.markers import Markers, make_marker_filter
+from ctg_lib.markergen.markers import Markers
 from ctg_lib.text.sentences import is_complete
 
 
@@ -79,9 +79,7 @@ class Landing(Method):
         )
 
     def _begin(self, job: Job, message: str) -> Section:
-        marker_filter = (
-            self.markers.marker_filter(job.prompt) if self.markers else make_marker_filter(job.prompt)
-        )
+        marker_filter = self.markers.marker_filter(job.prompt) if self.markers else None
         message = self.markers.explained(message, job.prompt) if self.markers else message
         return Section((message,), job.begin(message, marker_filter))
 

@@ -39,6 +39,12 @@ def test_implicit_chooses_by_length_where_planned_takes_the_first():
     assert write(model(), Planned(), 4)[0].text == "a."
 
 
+def test_a_bracket_of_words_is_removed_only_where_a_plan_showed_one():
+    text = "An essay (80 words) on cats."
+    assert write(Scripted(text), Revise(), 6)[0].text == text
+    assert write(Scripted(text), Planned(), 4)[0].text == "An essay on cats."
+
+
 def test_revise_reports_the_true_count_and_stops_when_it_is_met():
     replies = {"has 6 words, which is too long": "a b c.", "has 3 words, which is too short": "a b c d."}
     model = Scripted(
