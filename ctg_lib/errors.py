@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Raised for bad input. Its message is one line that names the cause and the fix."""
 
 
+class Refusal(InputError):
+    """A server's model or content filter declined one prompt. Other prompts may still be answered."""
+
+
 def check_choice(kind: str, name: object, choices: Collection[str]) -> None:
     """Raise unless `name` is one of `choices`. The message suggests the nearest choice."""
     if isinstance(name, str) and name in choices:

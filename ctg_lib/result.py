@@ -55,7 +55,8 @@ class Result:
         met: Whether the text has the length that was asked for, in words and in characters. The style plays
             no part in it.
         ending: How the text ended: "landed" (landing chose the ending), "model" (the model stopped),
-            "cut" (it was truncated) or "limit" (it ran out of tokens, which is never `met`).
+            "cut" (it was truncated), "limit" (it ran out of tokens, which is never `met`) or "refused"
+            (a server declined, and the text is empty).
         stop_probability: The probability that the model gave to stopping there, or None if it is not known.
         markers: Each `Marker` that the model read, in order.
         counter: The name of the counter that counted `words`.

@@ -16,7 +16,7 @@ from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.decoding.timing import PassTimer
-from ctg_lib.errors import InputError, check_choice, check_whole
+from ctg_lib.errors import InputError, Refusal, check_choice, check_whole
 from ctg_lib.methods import call_for, find_method
 from ctg_lib.parallel import parallel_map
 from ctg_lib.request import Request
@@ -280,7 +280,11 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
     """Run one job's method, and turn its final draft into a result."""
     job, method, seed, _ = prepared
     running.append(job)
-    draft = yield from timer.timed(method(job), job.usage)
+    try:
+        draft = yield from timer.timed(method(job), job.usage)
+    except Refusal as refusal:
+        warnings.warn(f"no text for {job.prompt[:60]!r}: {refusal}", stacklevel=1)
+        draft = job.draft_from_text("", "refused")
     running.remove(job)
     job.settled = draft.text
     return Result(

@@ -6,13 +6,21 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(text, finish_reason="stop"):
-    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]}
+def completion(text, finish_reason="stop", **message):
+    return 200, {"choices": [{"message": {"content": text, **message}, "finish_reason": finish_reason}]}
+
+
+def error(status, message, code=None):
+    return status, {"error": {"message": message, "code": code}}
 
 
 @contextmanager
-def mock_endpoint(reply, models=("mock",)):
-    """`reply(body, key)` gives a status and a body. This gives the address and the bodies received."""
+def mock_endpoint(reply, models=("mock",), headers=None, retry_after=True):
+    """Serve `reply(body, key)`, which returns a status and a body. Yield the address and the bodies received.
+
+    The headers of every request are appended to `headers`, if that is a list. With `retry_after`, the client
+    is told to retry at once.
+    """
     seen = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -24,10 +32,13 @@ def mock_endpoint(reply, models=("mock",)):
             self.answer(*reply(body, self.headers["Authorization"].removeprefix("Bearer ")))
 
         def answer(self, status, body):
+            if headers is not None:
+                headers.append({name.lower(): value for name, value in self.headers.items()})
             with suppress(ConnectionError):  # the client may have given up
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After-Ms", "1")
+                if retry_after:
+                    self.send_header("Retry-After-Ms", "1")
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 

@@ -10,7 +10,7 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.result import Marker
 from ctg_lib.text.counting import UNSPACED, RunningCount, ends_in_list_number
 
-type Ending = Literal["model", "landed", "cut", "limit"]
+type Ending = Literal["model", "landed", "cut", "limit", "refused"]
 
 _BYTES_IN_A_CHARACTER = 4
 _UNSPACED = rf"[{UNSPACED}，。、；：！？」』）]"

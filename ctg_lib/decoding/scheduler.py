@@ -16,6 +16,7 @@ from threading import Event
 import numpy as np
 
 from ctg_lib.decoding.cache import Context
+from ctg_lib.errors import Refusal
 
 _POLL_SECONDS = 0.05
 
@@ -89,7 +90,14 @@ def steps_in_threads[T](work: Iterable[tuple[Predictor, Task[T]]], threads: int)
     is_abandoned = Event()
 
     def finish(predict: Predictor, task: Task[T]) -> list[T]:
-        return next(ready for ready in steps(predict, [task], 1) if ready or is_abandoned.is_set())
+        try:
+            return next(ready for ready in steps(predict, [task], 1) if ready or is_abandoned.is_set())
+        except Refusal as refusal:
+            try:
+                task.throw(refusal)  # the task may catch it and return, so that the others go on
+            except StopIteration as finished:
+                return [finished.value]
+            raise
 
     with ThreadPool(threads) as pool:  # of daemons, so that Ctrl-C waits for none
         try:

@@ -9,7 +9,10 @@ from openai.types.chat.chat_completion_token_logprob import ChatCompletionTokenL
 from ctg_lib.text.counting import UNSPACED
 
 _PIECE = regex.compile(rf" ?(?:[{UNSPACED}]|(?:(?![{UNSPACED}])\w)+|\S)|\s")
-_STOP = regex.compile(r"<[|｜].*[|｜]>|</s>|<eos>|<end_of_turn>")
+# Special tokens by shape: <|im_end|>, Gemma 4's <turn|> and <|turn>, EXAONE's [|endofturn|], and others.
+_STOP = regex.compile(
+    r"<[|｜].*[|｜]>|<\w+\|>|<\|\w+>|\[\|\w+\|\]|</s>|<(?:\w+:)?eos>|<(?:start|end)_of_\w+>"
+)
 # Servers omit or garble a token that is only part of a character, so the next one is sought this far on.
 _MAX_SKIPPED_CHARACTERS = 8
 

@@ -24,6 +24,7 @@ def fill_record[Task](
     command: str,
     tasks: Iterable[tuple[Item, Task]],
     compute: Callable[[list[Task]], Iterable[Item]],
+    is_done: Callable[[Item], bool] = lambda _: True,
 ) -> list[Item]:
     """Compute and append the items that a record lacks, and return all of its items.
 
@@ -34,11 +35,12 @@ def fill_record[Task](
         tasks: Pairs of a key, which is the fields that identify an item, and an input for `compute`.
             Tasks with equal keys are matched to finished items in order.
         compute: Yields the other fields of each missing task's item. It is not called if none is missing.
+        is_done: Whether a recorded item counts as finished. One that does not is computed and appended again.
     """
     tasks = list(tasks)
     fields = list(tasks[0][0]) if tasks else []
     with resume_record(path, settings, command) as (finished, append):
-        items, keys, missing = list(finished), [], []
+        items, keys, missing = list(filter(is_done, finished)), [], []
         done = Counter(tuple(item[field] for field in fields) for item in items)
         for key, task in tasks:
             if done[tuple(key.values())]:

@@ -15,7 +15,7 @@ from ctg_study.length.judging.judges import (
 )
 from ctg_study.length.judging.length_bias import corrected, length_bias
 from ctg_study.shared.quality import rouge_l
-from tests.endpoints import completion, mock_endpoint
+from tests.endpoints import completion, error, mock_endpoint
 from tests.models import tiny_model
 
 ANSWERS = [
@@ -105,20 +105,58 @@ def endpoint():
         yield EndpointJudge("judge", url), seen
 
 
+def recorded(path, answers):
+    return read_ratings(path, [""] * len(answers), [text_digest(answer.text) for answer in answers])
+
+
 def test_an_endpoints_ratings_are_parsed_recorded_and_resumed(endpoint, tmp_path, monkeypatch):
     judge, seen = endpoint
-    monkeypatch.setenv("OPENAI_API_KEY", "secret-key")
-    answers = [Answer("Why?", text) for text in ("4", "**Rating:** 2/5", "3.", "10", "I cannot say")]
+    monkeypatch.setenv("CTG_JUDGE_KEY", "secret-key")
+    replies = ("4", "**Rating:** 2/5", "3.", "<think>1 or 2?</think>5", "10", "I cannot say")
+    answers = [Answer("Why?", text) for text in replies]
     for _ in range(2):
-        rate_all(NamedJudge("judge", judge), answers, tmp_path / "r")
-    ratings = read_ratings(tmp_path / "r", [""] * 5, [text_digest(answer.text) for answer in answers])
-    np.testing.assert_array_equal(ratings, [4, 2, 3, np.nan, np.nan])
-    assert len(seen) == 5
+        with pytest.warns(match="no rating .* replied '(10|I cannot say)'"):
+            rate_all(NamedJudge("judge", judge), answers, tmp_path / "r")
+    np.testing.assert_array_equal(recorded(tmp_path / "r", answers), [4, 2, 3, 5, np.nan, np.nan])
+    assert len(seen) == 6 + 2  # only those without a rating are asked again
     assert "secret" not in (tmp_path / "r").read_text()
-    monkeypatch.setenv("OPENAI_API_KEY", "wrong-key")
-    with pytest.raises(InputError, match="refused the key") as refusal:
-        judge(answers[0])
-    assert "wrong-key" not in str(refusal.value)
+
+
+def test_a_judge_gets_no_key_but_its_own(endpoint, monkeypatch):
+    judge, _ = endpoint
+    monkeypatch.setenv("OPENAI_API_KEY", "secret-key")
+    monkeypatch.setenv("CTG_SERVER_KEY", "secret-key")
+    monkeypatch.delenv("CTG_JUDGE_KEY", raising=False)
+    with pytest.raises(InputError, match=r"refused the key: check CTG_JUDGE_KEY$"):
+        judge(Answer("Why?", "4"))
+
+
+def test_a_judges_refusal_is_shown():
+    refusal = completion(None, refusal="Not this one.")
+    with mock_endpoint(lambda *_: refusal) as (url, _), pytest.warns(match="refused: Not this one"):
+        assert EndpointJudge("judge", url)(ANSWERS[0]) is None
+
+
+def test_a_judge_that_takes_no_temperature_is_asked_without_one():
+    def reply(body, _):
+        return error(400, "'temperature' does not support 0") if "temperature" in body else completion("4")
+
+    with mock_endpoint(reply) as (url, seen), pytest.warns(match="judge takes no temperature"):
+        assert list(map(EndpointJudge("judge", url), ANSWERS[:2])) == [4, 4]
+    assert ["temperature" in body for body in seen] == [True, False, False]
+
+
+def test_a_null_rating_in_a_record_is_asked_for_again(tmp_path):
+    path, answers = tmp_path / "r", ANSWERS[:2]
+    rate_all(NamedJudge("judge", lambda _: 3), answers, path)
+    path.write_text(path.read_text().replace('"rating": 3', '"rating": null', 1))
+    rate_all(NamedJudge("judge", lambda _: 5), answers, path)
+    assert recorded(path, answers) == [5, 3]
+
+
+def test_a_check_that_lacks_a_rating_is_made_again(tmp_path):
+    check_judge(lambda answer: None if answer == ANSWERS[0] else 3, "j", ANSWERS[:2], tmp_path / "c")
+    assert list(check_judge(lambda _: 5, "j", ANSWERS[:2], tmp_path / "c").Intact) == [5, 3]
 
 
 def test_rouge_l():

@@ -66,12 +66,22 @@ def check_judge(
 
     keys = [answer.key for answer in answers]
     tasks = [({"id": key}, keys.index(key)) for key in dict.fromkeys(keys)]
-    fill_record(path, {"judge": name}, command, tasks, partial(map, rate))
+    fill_record(
+        path,
+        {"judge": name},
+        command,
+        tasks,
+        partial(map, rate),
+        is_done=lambda item: None not in item.values(),
+    )
     return load_check(path).loc[keys]
 
 
 def load_check(path: Path) -> pd.DataFrame:
-    return pd.DataFrame(read_record(path).items).set_index("id").astype(float)
+    """The recorded ratings. An answer that lacked one was rated again, so its last row counts."""
+    return (
+        pd.DataFrame(read_record(path).items).drop_duplicates("id", keep="last").set_index("id").astype(float)
+    )
 
 
 def is_trusted(ratings: pd.DataFrame) -> bool:

@@ -1,8 +1,9 @@
 """Judges that rate an answer from 1 to 5: a local model, or one at an OpenAI-compatible endpoint."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,7 +14,8 @@ from scipy.special import softmax
 
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.local_model import LocalModel, load_model
-from ctg_lib.decoding.remote.endpoint import complete, connect
+from ctg_lib.decoding.remote.endpoint import Endpoint
+from ctg_lib.errors import Refusal
 from ctg_lib.io.records import text_digest
 from ctg_study.shared.records import fill_record, read_items
 
@@ -89,16 +91,31 @@ class LocalJudge:
 
 @dataclass(frozen=True)
 class EndpointJudge:
-    """The key, if the server needs one, is read from OPENAI_API_KEY. A reply without a rating gives None."""
+    """A judge at an OpenAI-compatible endpoint. Its key is CTG_JUDGE_KEY, or OPENAI_API_KEY at OpenAI.
+
+    A refusal, or a reply without a rating, gives None and a warning with the reason.
+    """
 
     model: str
     url: str
 
+    @cached_property
+    def _endpoint(self) -> Endpoint:
+        return Endpoint(self.url, "judge")
+
     def __call__(self, answer: Answer) -> float | None:
-        with connect(self.url) as client:
-            choice = complete(client, "judge", self.model, [*_TURNS, answer.question], temperature=0)
-        found = _RATING.search(choice.message.content or "")
-        return float(found[1]) if found and float(found[1]) <= 5 else None
+        try:
+            reply = self._endpoint.chat(self.model, [*_TURNS, answer.question], optional={"temperature": 0})
+        except Refusal as refusal:
+            reason = str(refusal)
+        else:
+            if (found := _RATING.search(reply.text)) and float(found[1]) <= 5:
+                return float(found[1])
+            reason = f"the judge replied {self._endpoint.quote(reply.text)!r}"
+            if not reply.is_finished:
+                reason += " and ran out of tokens"
+        warnings.warn(f"no rating for answer {answer.key}: {reason}", stacklevel=2)
+        return None
 
 
 class NamedJudge(NamedTuple):
@@ -115,11 +132,12 @@ def find_judge(model: str, url: str = "", device: str = "auto", dtype: str = "au
 
 
 def rate_all(judge: NamedJudge, answers: Sequence[Answer], path: Path, command: str = "") -> None:
-    """Rate whichever answers the record lacks."""
+    """Rate the answers that have no rating in the record yet."""
     settings = {"judge": judge.name, "rubric": text_digest("".join(_TURNS))}
     distinct = {answer.key: answer for answer in sorted(answers)}
     tasks = [({"id": key}, answer) for key, answer in distinct.items()]
-    fill_record(path, settings, command, tasks, partial(map, lambda answer: {"rating": judge.rate(answer)}))
+    ratings = partial(map, lambda answer: {"rating": judge.rate(answer)})
+    fill_record(path, settings, command, tasks, ratings, is_done=lambda item: item["rating"] is not None)
 
 
 def read_ratings(path: Path, ids: Iterable[str], digests: Iterable[str]) -> list[float]:
