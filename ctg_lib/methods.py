@@ -19,11 +19,16 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method, MethodCall
 from ctg_lib.decoding.scheduler import Task
+from ctg_lib.editing import config as editing_config
 from ctg_lib.editing.markergen_landing import MarkerGen
 from ctg_lib.errors import InputError, check_choice
+from ctg_lib.io.function_digest import function_digest
+from ctg_lib.io.records import text_digest
+from ctg_lib.landing import config as landing_config
+from ctg_lib.landing import prompts as landing_prompts
 from ctg_lib.landing.search import Landing
 from ctg_lib.markergen.markers import Markers
-from ctg_lib.markergen.prompts import in_characters, templates_for
+from ctg_lib.markergen.prompts import CHINESE, ENGLISH, in_characters, templates_for
 from ctg_lib.request import Request
 from ctg_lib.text.attributes.style import in_plain_words
 
@@ -93,6 +98,18 @@ def find_method(method: str | Callable[[Job], Any]) -> Method:
     if not callable(found):
         raise InputError(f"unknown method {method!r}: give a function, or choose from {', '.join(METHODS)}")
     return found if isinstance(found, Method) else _UserMethod(found)
+
+
+def method_settings(method: Method) -> dict[str, Any]:
+    """What a run record stores of a method, so that a changed one never resumes into old results."""
+    settings: dict[str, Any] = {"method": repr(method)}
+    if isinstance(method, _UserMethod):
+        return settings | {"method_digest": function_digest(method.function)}
+    config: dict[str, Any] = {"prompts": text_digest(repr([ENGLISH, CHINESE, landing_prompts.TEMPLATES]))}
+    if isinstance(getattr(method, "landing", method), Landing):
+        for part, module in {"landing": landing_config, "editing": editing_config}.items():
+            config[part] = {name.lower(): value for name, value in vars(module).items() if name.isupper()}
+    return settings | {"method_config": config}
 
 
 def call_for(request: Request, method: Method) -> MethodCall:

@@ -17,7 +17,7 @@ from ctg_lib.decoding.scheduler import Task
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.decoding.timing import PassTimer
 from ctg_lib.errors import InputError, Refusal, check_choice, check_whole
-from ctg_lib.methods import call_for, find_method
+from ctg_lib.methods import call_for, find_method, method_settings
 from ctg_lib.parallel import parallel_map
 from ctg_lib.request import Request
 from ctg_lib.result import Result
@@ -87,7 +87,7 @@ class Writer:
     @property
     def settings(self) -> dict[str, Any]:
         """All that decides the texts apart from the request and the seed, as a run record stores it."""
-        return self._source.settings | {"method": repr(self._method), "counter": self._counter}
+        return self._source.settings | method_settings(self._method) | {"counter": self._counter}
 
     def write(
         self,

@@ -45,6 +45,8 @@ _CHINESE = LandingTemplates(
     topic="内容是：{point}。",
 )
 
+TEMPLATES = _ENGLISH, _CHINESE
+
 
 def landing_templates_for(prompt: str) -> LandingTemplates:
     return _CHINESE if is_chinese(prompt) else _ENGLISH
