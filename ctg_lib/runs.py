@@ -46,7 +46,12 @@ def _pending(run: Run, items: Mapping[str | None, Item], retry_empty: bool) -> l
                 f"item {request.id} of {run.path} was written for another prompt, length or style: "
                 "use the same input, choose another file, or overwrite it"
             )
-    done = {id for id, item in items.items() if not (retry_empty and is_empty_text(item))}
+    failed = {
+        id
+        for id, item in items.items()
+        if item["ending"] == "refused" or (retry_empty and is_empty_text(item))
+    }
+    done = items.keys() - failed
     return [request for request in run.requests if request.id not in done]
 
 
@@ -68,7 +73,7 @@ def run_all(
         overwrite: Whether to start the records again.
         workers: The number of Ray workers, or 1 for none.
         retry_empty: Whether to try an item again if its recorded text is empty. An experiment leaves this
-            off, since a method's failure is one of its results.
+            off, since a method's failure is one of its results. A server's refusal is always tried again.
     """
     runs = [run._replace(requests=named(run.requests)) for run in runs]
     with ExitStack() as stack:

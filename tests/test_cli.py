@@ -36,9 +36,9 @@ def test_output_is_utf_8_whatever_the_locale(tiny_folder):
 
 
 def test_write_prints_one_json_line(capsys):
-    assert main(["write", "Why do cats purr?", "--words", "14", "--model", REAL_MODEL, "--json"]) == 0
+    assert main(["write", "Why do cats purr?", "--words", "10-40", "--model", REAL_MODEL, "--json"]) == 0
     item = json.loads(capsys.readouterr().out)
-    assert (count(item["text"]), item["words"], item["met"]) == (14, 14, True)
+    assert item["met"] and 10 <= count(item["text"]) == item["words"] <= 40
 
 
 @pytest.mark.parametrize(

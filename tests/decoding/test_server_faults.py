@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionTokenLogprob
 
-from ctg_lib import InputError, Landing, Markers, Writer
+from ctg_lib import InputError, Landing, Markers, Request, Writer
 from ctg_lib.cli import main
 from ctg_lib.decoding.remote import client
 from ctg_lib.decoding.remote.client import key_variable
 from ctg_lib.decoding.remote.pieces import align_pieces
 from ctg_lib.io.records import read_record
+from ctg_lib.runs import run_requests
 from ctg_study.length.benchmarks.experiments import LengthBenchmark
 from ctg_study.length.runner import Runner
 from tests.endpoints import completion, error, mock_endpoint
@@ -333,6 +334,26 @@ def test_a_refusal_gives_an_empty_text_and_its_reason_and_the_batch_goes_on(
         results = writer.write_many([("Hard.", "<5"), ("Easy.", 1)])
     assert [(result.text, result.met) for result in results] == [("", False), ("Yes.", True)]
     assert results[0].ending == "refused"
+
+
+def test_a_resumed_run_asks_again_for_a_refused_text_alone(tmp_path):
+    def run(refuses):
+        def reply(body, _):
+            return (
+                completion(None, refusal="No.") if refuses and "Hard" in prompt(body) else completion("Yes.")
+            )
+
+        with mock_endpoint(reply) as (url, seen):
+            writer, requests = (
+                Writer(server=url, method="plain", progress=False),
+                [Request("Hard.", 1), Request("Easy.", 1)],
+            )
+            texts = [item["text"] for item in run_requests(writer, requests, tmp_path / "run.jsonl")]
+        return texts, any("Easy" in prompt(body) for body in seen)
+
+    with pytest.warns(match="refused: No"):
+        assert run(refuses=True) == (["", "Yes."], True)
+    assert run(refuses=False) == (["Yes.", "Yes."], False)
 
 
 def test_no_content_after_a_prefill_is_the_end_and_no_refusal():

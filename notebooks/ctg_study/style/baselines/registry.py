@@ -14,6 +14,7 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, run, steps
 from ctg_lib.errors import InputError, check_choice
+from ctg_lib.io.function_digest import function_digest
 from ctg_lib.linggen.best_of_n import Styled, best_of_n, requests_per_batch
 from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_lib.methods import look_up, stable_name
@@ -79,6 +80,7 @@ class StyleBaseline:
         self.method, self.resources, self.quotes = method, resources, declared.quotes
         self.settings: dict[str, Any] = {
             "method": stable_name(method),
+            **({} if isinstance(method, Baseline) else {"method_digest": function_digest(method)}),
             **resources.origin,
             "device": resources.device.type,
             "dtype": resources.dtype,
