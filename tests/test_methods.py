@@ -48,8 +48,9 @@ def test_a_changed_function_does_not_resume(run, old, new):
 
 def test_comments_and_other_code_do_not_stop_a_function_from_resuming(run):
     function = function_from(SOURCE)
-    first = run(function)
-    assert run(function) == run(function_from(f"# Mine.\nPROMPT = 'Hi'\n{SOURCE}")) == first
+    moved = function_from(f"# Mine.\nPROMPT = 'Hi'\n{SOURCE}")
+    assert [run(own)[0]["text"] for own in (function, function, moved)] == ["la la la."] * 3
+    assert (len(function.__globals__["calls"]), len(moved.__globals__["calls"])) == (1, 0)
 
 
 def test_the_digest_is_the_same_in_another_process():
