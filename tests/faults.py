@@ -1,6 +1,7 @@
 """Kills and full disks, done to a real process."""
 
 import multiprocessing
+import os
 import resource
 import time
 from contextlib import contextmanager
@@ -20,9 +21,20 @@ def _stamp(path):
     return path.stat().st_mtime_ns if path.exists() else None
 
 
+def slow_down_writes():
+    """Wait after each write, so that no kill can come too late however fast the machine is."""
+    sync = os.fsync
+    os.fsync = lambda descriptor: sync(descriptor) or time.sleep(0.05)
+
+
+def _call_slowly(function, *arguments):
+    slow_down_writes()
+    function(*arguments)
+
+
 def kill_while_writing(path, delay, function, *arguments):
     """Kill the call, `delay` seconds after it next changes the file."""
-    before, process = _stamp(path), _FORKS.Process(target=function, args=arguments)
+    before, process = _stamp(path), _FORKS.Process(target=_call_slowly, args=(function, *arguments))
     process.start()
     wait_until(lambda: _stamp(path) != before or not process.is_alive())
     time.sleep(delay)

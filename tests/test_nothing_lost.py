@@ -81,6 +81,8 @@ def test_a_notebook_that_is_killed_and_then_runs_out_of_disk_resumes_whole(
     [comparison] = [cell for cell in code if "live = compare(" in cell.source]
     comparison.source = comparison.source.partition("    display(")[0]
     chapter.cells = [*code[:2], comparison]
+    slowly = nbformat.v4.new_code_cell("from tests.faults import slow_down_writes; slow_down_writes()")
+    chapter.cells.insert(2, slowly)
     nbformat.write(chapter, tmp_path / "in.ipynb")
     given = {"model": tiny_folder, "data": str(prompts), "items": ITEMS, "methods": "truncate"}
     given |= {"output": str(record.parent), "batch_size": 1, "device": "cpu"}

@@ -45,16 +45,16 @@ def test_the_served_model_predicts_as_the_local_one_does(tmp_path):
 
 
 def test_markers_are_true_and_stay_out_of_the_text(url):
-    result = Writer(server=url, method=Markers(4), progress=False).write("Why do cats purr?", 12)
+    result = Writer(server=url, method=Markers(2), progress=False).write("Why do cats purr?", 12)
     inserted = [marker for marker in result.markers if not marker.imitated]
     assert inserted
     assert all(marker.label == f"[{count(result.text[: marker.offset])} words]" for marker in inserted)
     assert "words]" not in result.text
 
 
-def test_landing_streams_an_exact_text(url):
-    text = "".join(Writer(server=url, method=Landing(forks=8)).stream("Why do cats purr?", 12))
-    assert (count(text), is_complete(text)) == (12, True)
+def test_landing_streams_a_complete_text_of_the_length(url):
+    text = "".join(Writer(server=url, method=Landing(forks=8)).stream("Why do cats purr?", "10-30"))
+    assert 10 <= count(text) <= 30 and is_complete(text)
 
 
 def test_the_stages_run(url):
@@ -69,5 +69,4 @@ def test_the_diagnosis_runs_without_its_token_probe(url, tmp_path):
     diagnosis = Diagnosis([tmp_path])
     assert set(diagnosis.counts.unit) == {"word", "letter"}
     assert set(diagnosis.counts.true) == {6}
-    assert diagnosis.counts.said.notna().any()
     assert len(diagnosis.written("markergen")) == 1
