@@ -7,7 +7,7 @@ from ctg_lib import limits
 from ctg_lib.errors import InputError
 from ctg_lib.text.attributes.names import COUNTS
 from ctg_lib.text.attributes.style import check_style
-from ctg_lib.text.counting import count
+from ctg_lib.text.counting import count, count_characters
 from ctg_lib.text.language import characters_in_a_word, is_chinese
 from ctg_lib.text.targets import Target
 
@@ -95,7 +95,7 @@ class Request:
     def _aimed_at(self, chars: Target, words: Target | None) -> Target:
         """The target `words`, with its aim moved to a count at which `chars` is likely to be met too."""
         own = count(self.prompt) if self.rewrite else 0
-        size = len(self.prompt.strip()) / own if own else characters_in_a_word(self.prompt)
+        size = count_characters(self.prompt.strip()) / own if own else characters_in_a_word(self.prompt)
         aim = words.aim if words else own
         if not aim or not chars.accepts(round(aim * size)):
             aim = round(chars.aim / size)

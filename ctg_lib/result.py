@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
+from ctg_lib.text.counting import count_characters
+
 _MARK_STYLE = "border-radius:3px;padding:0 2px;color:#111;white-space:nowrap;background:"
 
 
@@ -121,7 +123,7 @@ class Result:
     def verdict(self) -> str:
         """One line that sets the length beside its target, such as "60 words, target 60: met"."""
         words = f"{self.words} words" + f", target {self.target}" * (self.target != ">0")
-        chars = f", {len(self.text)} characters, target {self.chars}" * bool(self.chars)
+        chars = f", {count_characters(self.text)} characters, target {self.chars}" * bool(self.chars)
         ran_out = ", stopped at the token limit" * (self.ending == "limit")
         return f"{words}{chars}: {'met' if self.met else 'missed'}{ran_out}"
 

@@ -63,7 +63,7 @@ def test_a_killed_worker_loses_and_doubles_no_item(tiny_folder, tmp_path):
 
 
 def test_attributes_are_the_same_and_in_order(monkeypatch):
-    monkeypatch.setattr(extractor, "_TEXTS_IN_A_PART", 2)
+    monkeypatch.setattr(extractor, "_BATCH_TEXTS", 2)
     texts, extra = [f"The cat sat{' and sat' * n}." for n in range(7)], {"process": lambda _: os.getpid()}
     apart, together = (measure(texts, extra, workers=workers) for workers in (2, 1))
     assert os.getpid() not in set(apart.process)

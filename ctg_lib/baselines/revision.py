@@ -9,6 +9,7 @@ from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.markergen.prompts import in_characters, plain_message, templates_for
+from ctg_lib.text.counting import count_characters
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ class Revise(Method):
             if job.is_met_by(best):
                 break
             report = templates.describe_miss(templates.revise, job.target, best.words)
-            if job.chars and job.chars.miss(len(best.text)):
-                report = in_characters(templates.describe_miss(templates.revise, job.chars, len(best.text)))
+            if job.chars and job.chars.miss(count_characters(best.text)):
+                report = in_characters(
+                    templates.describe_miss(templates.revise, job.chars, count_characters(best.text))
+                )
             turns = [message, best.text, report]
             start = job.empty_draft(job.chat_context(turns, reusing=best.context))
             revision = job.record_stage(

@@ -14,7 +14,7 @@ from ctg_lib.decoding.draft import Draft, Ending, MarkerFilter
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
 from ctg_lib.result import Marker, Stage
-from ctg_lib.text.counting import RunningCount
+from ctg_lib.text.counting import RunningCount, count_characters
 from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
 
@@ -147,7 +147,7 @@ class Job:
 
     def miss(self, draft: Draft) -> int:
         """How many words the draft is from its target."""
-        return self.miss_of(draft.words, len(draft.text))
+        return self.miss_of(draft.words, count_characters(draft.text))
 
     def miss_of(self, words: int, characters: int) -> int:
         """How far these counts are from the target, in words. A miss in characters is converted to words."""

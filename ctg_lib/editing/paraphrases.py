@@ -1,6 +1,6 @@
 """Paraphrasing one passage at as many lengths as the model can find."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ctg_lib.decoding.draft import Draft
@@ -41,7 +41,7 @@ class Paraphrases:
         self._weight = config.LEAD_WEIGHT if is_lead else 1.0
         for text in (passage.text, *(() if self._is_growing else ("", *passage.sentences))):
             self._add_option(text)
-        if passage.is_fixed and config.SUMMARY_RATIO < ratio <= 1 and self.best_by_length[0][1] == "":
+        if passage.is_fixed and config.SUMMARY_RATIO < ratio <= 1 and "" in self.scores:
             self.best_by_length[0] = _LAST_RESORT, ""
             self.scores[""] = _LAST_RESORT
 
@@ -70,7 +70,7 @@ class Paraphrases:
     def land(self, landing: Landing, words: int) -> Task[None]:
         """Use landing to add a paraphrase of exactly that many words."""
         prompt = f"{self.passage.text}\n\n{self._templates.retell[words > self._words]}"
-        target = Target.parse(max(words - count(self.passage.mark, self._job.counter), 1))
+        target = Target.parse(max(words - count(self.passage.in_place(""), self._job.counter), 1))
         for _ in range(config.LANDING_ATTEMPTS):
             landed = yield from landing(replace(self._job, prompt=prompt, target=target))
             if not retention.invents_fact(self.passage.text, landed.text):
@@ -92,10 +92,19 @@ class Paraphrases:
 
     def _add_option(self, text: str, excess_nats: float = 0.0) -> None:
         """Score an option by what it keeps, less penalties for an uneven length and for disfluency."""
-        words = count(self.passage.mark + text, self._job.counter) if text else 0
+        if not self.passage.allows(text):
+            return
+        words = count(self.passage.in_place(text), self._job.counter) if text else 0
         flaws = config.UNEVEN_LENGTH_PENALTY * (
             words - self.share
         ) ** 2 / self.share + config.DISFLUENCY_PENALTY * float(excess_nats)
         score = self._weight * retention.retention_score(self.passage.text, text) - flaws
         self.scores[text] = score
         self.best_by_length[words] = max(self.best_by_length.get(words, (score, text)), (score, text))
+
+
+def to_reword(parts: Sequence[Paraphrases]) -> list[Paraphrases]:
+    """The parts to paraphrase, or the longest if all are fixed. The last is the best one to land."""
+    prose = [part for part in parts if not part.passage.is_fixed]
+    longest = max(parts, key=lambda part: (not part.passage.is_verbatim, part.share))
+    return sorted(prose, key=lambda part: not part.passage.protected) or [longest]

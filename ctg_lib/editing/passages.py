@@ -1,102 +1,145 @@
-"""Cutting a text into runs of sentences, and putting it together again with its layout."""
+"""Cutting a text into runs of sentences to reword, and putting it together again with its layout."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import regex
 
-from ctg_lib.text.counting import LIST_MARK, UNSPACED, count
+from ctg_lib.text.counting import count
+from ctg_lib.text.document import LIST_MARK, Document
+from ctg_lib.text.inline import Markup
+from ctg_lib.text.prose import find_sentences, join_lines
 from ctg_lib.text.sentences import is_complete
 
-_GAP = regex.compile(r"\s+|(?<=[。！？])(?![」』）”])")
-_MARK = regex.compile(LIST_MARK)
-_VERBATIM = regex.compile(
-    r"""
-      ^[ \t]*(```|~~~) (?s:.*?) (?:^[ \t]*\1|\Z)        # fenced code
-    | ^[ \t]*[|>].* (?:\n[ \t]*[|>].*)*                 # a table or a block quotation
-    | ^\#+[ ].* | ^.+\n(?:={3,}|-{3,})$                 # a heading
-    """,
-    regex.MULTILINE | regex.VERBOSE,
-)
-_WRAP = regex.compile(r"\s*\n\s*")
-_UNSPACED_WRAP = regex.compile(rf"(?<=[{UNSPACED}，、；：])\s*\n\s*(?=[{UNSPACED}])")
-_MAY_GO_ON = regex.compile(r"(?:[^.]|\betc\.)$")  # if a lower-case word comes next
-_SHORT_LINE = 8  # words
+_MARK = regex.compile(rf"{LIST_MARK}(?:\[[ xX]\][ \t]+)?|\[\^[\w-]+\]:[ \t]*")
+_PROTECTED = ("link", "note", "citation", "comment", "tag", "code", "address")
+_SHORT_LINE = 8  # words; an unpunctuated line of no more is a title, a greeting or part of an address
 
 
 @dataclass(frozen=True)
 class Passage:
-    """One that `is_fixed` is not prose, and is never reworded: a heading, code, a table, an address."""
+    """A run of sentences, or a block that is not reworded, such as a heading, code or a table.
 
-    gap: str  # the white space before it
+    Attributes:
+        gap: The white space before it.
+        text: Its text. Sentences have their wrapped lines joined, and anything else is as in the source.
+        mark: The bullet or number before the text.
+        sentences: The sentences of the text, or none if it is not to be reworded.
+        suffix: The notes' marks and comments after the text.
+        protected: The links, code and other markup inside the text, which every wording must repeat.
+        is_verbatim: Whether it is not prose, and so is not reworded even in a text that has nothing else.
+    """
+
+    gap: str
     text: str
-    mark: str = ""  # its bullet or number, which is not in the text
+    mark: str = ""
     sentences: tuple[str, ...] = ()
+    suffix: str = ""
+    protected: tuple[str, ...] = ()
+    is_verbatim: bool = False
 
     @property
     def is_fixed(self) -> bool:
+        """Whether it keeps its wording."""
         return not self.sentences
 
+    def allows(self, wording: str) -> bool:
+        """Whether `wording` can replace the text with its markup intact. An empty one drops the passage."""
+        if wording == self.text:
+            return True
+        if not wording:  # that saves nothing without words, and must not lose a comment or half of a link
+            is_whole = not self.protected or _protected_in(self.text) == self.protected
+            return is_whole and count(self.text) > 0 and "<!--" not in self.text + self.suffix
+        return not self.is_verbatim and (not self.protected or _protected_in(wording) == self.protected)
 
-def _unwrapped(text: str) -> str:
-    return _WRAP.sub(" ", _UNSPACED_WRAP.sub("", text))
+    def in_place(self, wording: str) -> str:
+        """Return `wording` between the passage's mark and its suffix."""
+        return self.mark + wording + self.suffix
 
 
-def _sentence(gap: str, piece: str) -> Passage:
-    mark = found.group() if (found := _MARK.match(piece)) else ""
-    text = _unwrapped(piece[len(mark) :])
-    if not is_complete(text) and count(text) <= _SHORT_LINE * len(piece.splitlines()):
-        return Passage(gap, piece[len(mark) :], mark)
-    return Passage(gap, text, mark, (text,))
+def _protected_in(text: str) -> tuple[str, ...]:
+    return tuple(text[start:end] for kind, start, end in Document.parse(text).markup if kind in _PROTECTED)
+
+
+def _sentence(document: Document, gap: str, start: int, end: int) -> Passage:
+    source = document.source
+    mark = found[0] if "\n" in gap + "\n" * (not start) and (found := _MARK.match(source, start, end)) else ""
+    start += len(mark)
+    first, last = (bisect_left(document.markup, at, key=lambda markup: markup.start) for at in (start, end))
+    protected = [markup for markup in document.markup[first:last] if markup.kind in _PROTECTED]
+    visible = document.visible(start, end)
+    if not count(visible):
+        return Passage(gap, source[start:end], mark, is_verbatim=True)
+    stop = end
+    while protected and protected[-1].kind in ("note", "comment") and protected[-1].end == stop:
+        stop = start + len(source[start : protected.pop().start].rstrip())
+    passage = Passage(
+        gap,
+        source[start:stop],
+        mark,
+        suffix=source[stop:end],
+        protected=tuple(source[markup.start : markup.end] for markup in protected),
+    )
+    if not is_complete(" ".join(visible.split())) and count(visible) <= _SHORT_LINE * len(
+        passage.text.splitlines()
+    ):
+        return passage
+    text = _unwrapped(source, start, stop, protected)
+    return replace(passage, text=text, sentences=(text,))
+
+
+def _unwrapped(source: str, start: int, end: int, protected: list[Markup]) -> str:
+    pieces = []
+    for markup in protected:
+        pieces += [join_lines(source[start : markup.start]), source[markup.start : markup.end]]
+        start = markup.end
+    return "".join(pieces) + join_lines(source[start:end])
 
 
 def _pieces(text: str) -> Iterator[Passage]:
-    """Sentences and fixed blocks. A line break in mid-sentence is only wrapping."""
-    blocks = {found.end() - len(found.group().lstrip()): found.end() for found in _VERBATIM.finditer(text)}
-    gap, start = "", 0
-    while start < len(text):
-        for found in _GAP.finditer(text, start + 1 if start not in blocks else blocks[start]):
-            piece, breaks = text[start : found.start()], found.group().count("\n")
-            if (
-                start in blocks
-                or found.end() in blocks
-                or breaks > 1
-                or (breaks and _MARK.match(text, found.end()))
-            ):
-                break
-            if is_complete(_unwrapped(piece)) and not (
-                text[found.end() :][:1].islower() and _MAY_GO_ON.search(piece)
-            ):
-                break
+    """Each sentence of the paragraphs and list items, and each other block whole."""
+    document, done = Document.parse(text), 0
+    for block in document.blocks:
+        if block.kind == "paragraph":
+            for start, end in find_sentences(document, block):
+                yield _sentence(document, text[done:start], start, end)
+                done = end
         else:
-            piece = text[start:]
-        yield Passage(gap, piece) if start in blocks else _sentence(gap, piece)
-        rest = text[start + len(piece) :]
-        gap, start = rest[: len(rest) - len(rest.lstrip())], len(text) - len(rest.lstrip())
+            own = text[block.start : block.end]
+            is_verbatim = not block.is_prose or not count(own)
+            yield Passage(
+                text[done : block.start], own, protected=_protected_in(own), is_verbatim=is_verbatim
+            )
+            done = block.end
+
+
+def _can_merge(last: Passage, new: Passage) -> bool:
+    """A sentence with markup stays alone, so that it does not restrict the wording of its neighbours."""
+    is_new_item = new.mark or (last.mark and "\n" in new.gap)
+    return not (
+        last.is_fixed or new.is_fixed or is_new_item or last.suffix or last.protected or new.protected
+    )
 
 
 def split_passages(text: str, words: float) -> list[Passage]:
-    """Passages of `words` or more. A paragraph ends one that has a third of that, and a list item any."""
+    """Split a text into passages of at least `words`. A paragraph's end closes one with a third of that."""
     passages: list[Passage] = []
-    for new in _pieces(text.strip()):
-        last, is_new_line = passages[-1] if passages else None, "\n" in new.gap
-        if (
-            last
-            and count(last.text) < (words / 3 if is_new_line else words)
-            and not (last.is_fixed or new.is_fixed or new.mark or (last.mark and is_new_line))
-        ):
-            joined = last.text + new.gap + new.text
-            passages[-1] = replace(last, sentences=last.sentences + new.sentences, text=joined)
+    for new in _pieces(text):
+        last = passages[-1] if passages else None
+        if last and _can_merge(last, new) and count(last.text) < (words / 3 if "\n" in new.gap else words):
+            joined, sentences = last.text + new.gap + new.text, last.sentences + new.sentences
+            passages[-1] = replace(last, text=joined, sentences=sentences, suffix=new.suffix)
         else:
             passages.append(new)
     return passages
 
 
 def join_passages(pairs: Iterable[tuple[Passage, str]]) -> str:
-    """Each passage's new text in its old place. A passage that is left out hands on its paragraph break."""
+    """Put each passage's new text in its old place. A dropped passage hands on its paragraph break."""
     joined, gap = "", ""
     for passage, text in pairs:
         gap = max(passage.gap, gap, key=lambda space: space.count("\n"))
         if text:
-            joined, gap = joined + gap * bool(joined) + passage.mark + text, ""
+            joined, gap = joined + gap * bool(joined) + passage.in_place(text), ""
     return joined

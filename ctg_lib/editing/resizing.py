@@ -12,7 +12,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.editing import config
-from ctg_lib.editing.paraphrases import BestByLength, Paraphrases
+from ctg_lib.editing.paraphrases import BestByLength, Paraphrases, to_reword
 from ctg_lib.editing.passages import join_passages, split_passages
 from ctg_lib.landing.search import Landing
 
@@ -49,7 +49,7 @@ def resize(job: Job, source: Draft, landing: Landing) -> Task[Draft]:
     ratio = job.target.aim / source.words
     passages = split_passages(source.text, config.PASSAGE_WORDS / ratio)
     parts = [Paraphrases(job, passage, ratio, is_lead=index == 0) for index, passage in enumerate(passages)]
-    prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
+    prose = to_reword(parts)
     for _ in range(config.RESIZING_ROUNDS):
         for batch in batched(prose, config.PASSAGES_AT_ONCE):
             yield from together([part.sample() for part in batch])

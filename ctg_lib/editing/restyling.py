@@ -14,7 +14,7 @@ from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.editing import config
-from ctg_lib.editing.paraphrases import Paraphrases
+from ctg_lib.editing.paraphrases import Paraphrases, to_reword
 from ctg_lib.editing.passages import Passage, join_passages, split_passages
 from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.rewards.style import StyleReward
@@ -23,8 +23,9 @@ from ctg_lib.landing.rewards.style_shape import Shape, shape_of
 from ctg_lib.landing.search import Landing
 from ctg_lib.markergen.prompts import FewShotPrompt
 from ctg_lib.text.attributes.extractor import attributes_of
+from ctg_lib.text.attributes.grades import ARI
 from ctg_lib.text.attributes.names import RATIOS
-from ctg_lib.text.counting import count
+from ctg_lib.text.counting import count, count_characters
 
 _PAIRS = (  # each said formally, and plainly
     (
@@ -62,7 +63,8 @@ def _few_shot_prompt_for(text: str, shape: Shape) -> FewShotPrompt | None:
     now = attributes_of(text)
     letters = sum(map(str.isalnum, text)) / max(now["total_words"], 1)
     words = now["words_per_sentence"]
-    grades = 4.71 * ((shape.letters or letters) - letters) + 0.5 * ((shape.words or words) - words)
+    grades = ARI.word_weight * ((shape.letters or letters) - letters)
+    grades += ARI.sentence_weight * ((shape.words or words) - words)
     return None if abs(grades) < 1.5 else _HARDER if grades > 0 else _PLAINER
 
 
@@ -80,16 +82,15 @@ def _beam_search(job: Job, parts: Sequence[Paraphrases]) -> list[tuple[float, st
     sums = np.zeros((1, 3 + len(job.style)))  # for each choice: worth, words, characters and the drifts
     choices = np.zeros((1, 0), dtype=int)
     total, due = sum(part.share for part in parts), 0
-    is_by_characters = job.chars and job.chars.miss(len(job.prompt)) and job.target.low == 1
+    is_by_characters = job.chars and job.chars.miss(count_characters(job.prompt)) and job.target.low == 1
     for part in parts:
         steps = []
         for text, score in part.scores.items():
-            whole = part.passage.gap + part.passage.mark + text if text else ""
+            whole = part.passage.gap + part.passage.in_place(text) if text else ""
             words = count(whole, job.counter)
             drifts = _drift(job, text, words / job.target.aim)
-            steps.append(
-                [score - config.PASSAGE_DRIFT_WEIGHT * _cost(drifts, job), words, len(whole), *drifts]
-            )
+            penalty = config.PASSAGE_DRIFT_WEIGHT * _cost(drifts, job)
+            steps.append([score - penalty, words, count_characters(whole), *drifts])
         sums = (sums[:, None] + np.array(steps)).reshape(-1, sums.shape[1])
         due += part.share
         priority = sums[:, 0] - _cost(sums[:, 3:], job)
@@ -122,7 +123,7 @@ def _choose(job: Job, parts: Sequence[Paraphrases]) -> Draft:
         drafts,
         key=lambda d: (
             not d.words,
-            job.is_over_limit(len(d.text)),
+            job.is_over_limit(count_characters(d.text)),
             job.miss(d),
             _cost(_drift(job, d.text, 1), job) - drafts[d],
         ),
@@ -143,7 +144,7 @@ def restyle(job: Job, landing: Landing) -> Task[Draft]:
     parts = [
         StyledParaphrases(job, passage, ratio, index == 0, shape) for index, passage in enumerate(passages)
     ]
-    prose = [part for part in parts if not part.passage.is_fixed] or [max(parts, key=lambda part: part.share)]
+    prose = to_reword(parts)
     for _ in range(config.RESTYLING_ROUNDS):
         for batch in batched(prose, config.PASSAGES_AT_ONCE):
             yield from together([part.sample() for part in batch])

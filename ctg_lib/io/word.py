@@ -18,7 +18,8 @@ _UNSEEN = (
 )
 _RUN_CONTENT = "self::w:t or self::w:tab or self::w:br or self::w:cr or self::w:noBreakHyphen"
 _MARKDOWN_SYNTAX = re.compile(
-    r"[\\`*|~] | \b_ | _\b | \](?=[(\[:]) | <(?=[\w/!?]) | &(?=\#?\w+;) | ^[\#>] | ^[-=](?=[-= ]*$)",
+    r"[\\`*|~] | \b_ | _\b | \](?=[(\[:]) | (?<=\[)\^ | <(?=[\w/!?]) | &(?=\#?\w+;)"
+    r"| ^[\#>] | ^[-=](?=[-= ]*$)",
     re.VERBOSE | re.MULTILINE,
 )
 
@@ -72,7 +73,7 @@ def _open(path: str | Path) -> Any:
         RuntimeError,
     ):
         raise InputError(
-            f"cannot read {path}: it is damaged, has a password, or is not a Word file; save it again as .docx"
+            f"cannot read {path}: it is damaged, has a password, or is not a Word file; save it again"
         ) from None
     return document
 

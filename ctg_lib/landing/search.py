@@ -21,6 +21,7 @@ from ctg_lib.landing.rewards.length import LengthReward
 from ctg_lib.landing.sections import Section
 from ctg_lib.landing.sentence_sampler import Candidate, SentenceSampler
 from ctg_lib.markergen.markers import Markers
+from ctg_lib.text.counting import count_characters
 from ctg_lib.text.sentences import is_complete
 
 
@@ -121,7 +122,9 @@ class Landing(Method):
         if not ranked:  # even the first sentence ran well past the target
             return (yield from sampler.sentence(section.start))
         fitting = [
-            entry for entry in ranked if not sampler.job.is_over_limit(len(entry[2].draft.text.rstrip()))
+            entry
+            for entry in ranked
+            if not sampler.job.is_over_limit(count_characters(entry[2].draft.text.rstrip()))
         ]
         return min(fitting or ranked, key=lambda entry: (_trails_off(entry[2]), *entry[:2]))[2]
 
@@ -214,7 +217,7 @@ def _best_sentence(sampler: SentenceSampler, start: Draft, word_limit: int) -> T
                 candidate,
             )
             for candidate in candidates
-            if candidate and not reward.job.is_over_limit(len(candidate.draft.text))
+            if candidate and not reward.job.is_over_limit(count_characters(candidate.draft.text))
         ]
         if any(score >= config.GOOD_SENTENCE_SCORE for score, _ in scores):
             break

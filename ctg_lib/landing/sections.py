@@ -13,7 +13,8 @@ from ctg_lib.decoding.scheduler import Task
 from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_story
 from ctg_lib.landing.prompts import landing_templates_for
-from ctg_lib.text.counting import LIST_MARK, count
+from ctg_lib.text.counting import count
+from ctg_lib.text.document import LIST_MARK
 from ctg_lib.text.targets import Target
 
 _POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)

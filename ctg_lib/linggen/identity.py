@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from ctg_lib.errors import InputError
-from ctg_lib.text.attributes.names import NAMES
+from ctg_lib.text.attributes.names import LINGGEN_NAMES
 
 
 def table_digest(*splits: pd.DataFrame) -> str:
@@ -23,7 +23,9 @@ def table_digest(*splits: pd.DataFrame) -> str:
 
 def corpus_digest(*splits: pd.DataFrame) -> str:
     """A digest of the splits' texts, their column names, and the values of the user's own columns."""
-    return table_digest(*(split.assign(**{name: 0 for name in NAMES if name in split}) for split in splits))
+    return table_digest(
+        *(split.assign(**{name: 0 for name in LINGGEN_NAMES if name in split}) for split in splits)
+    )
 
 
 def check_same_run(

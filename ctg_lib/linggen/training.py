@@ -26,7 +26,7 @@ from ctg_lib.linggen.sampled_softmax import SampledSoftmax
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.linggen.trainer_state import TrainerState
 from ctg_lib.text.attributes.extractor import extractor_versions
-from ctg_lib.text.attributes.names import NAMES
+from ctg_lib.text.attributes.names import LINGGEN_NAMES
 
 _WARM_UP_STEPS = 30
 _VALIDATION_TEXTS = 256
@@ -88,7 +88,7 @@ def _same_statistics(description: dict[str, Any], training: pd.DataFrame, tolera
         return False
     tokenizer, refitted = load_tokenizer(architecture["base"]), Scaler.fit(attributes)
     texts = sum(len(encode_text(tokenizer, text)) <= architecture["max_tokens"] for text in training.text)
-    stable = [name in _STABLE_ATTRIBUTES or name not in NAMES for name in scaler.names]
+    stable = [name in _STABLE_ATTRIBUTES or name not in LINGGEN_NAMES for name in scaler.names]
     before, now = (np.array([one.mean, one.deviation])[:, stable] for one in (scaler, refitted))
     same_count = math.isclose(texts, description["training"]["texts"], rel_tol=tolerance)
     return same_count and np.allclose(now, before, rtol=tolerance)

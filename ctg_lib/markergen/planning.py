@@ -7,7 +7,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.markergen.prompts import templates_for
-from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.document import LIST_MARK
 from ctg_lib.text.targets import Target
 
 _PLAN_TOKENS = 200

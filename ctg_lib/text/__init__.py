@@ -1,1 +1,1 @@
-"""What a word is, how long a text should be, and how users hand us texts."""
+"""Reading a text: its markup, words, sentences and attributes, and targets for its length."""

@@ -12,10 +12,10 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 @lru_cache(maxsize=256)
 def is_chinese(text: str) -> bool:
-    """Most of its words are Han characters. Japanese shares those, but has kana too."""
+    """Whether most words are Han characters, and there are no kana, which would make it Japanese."""
     return 2 * len(_HAN.findall(text)) > count(text) and not _KANA.search(text)
 
 
 def characters_in_a_word(text: str) -> float:
-    """About how many an answer in the text's language takes, with spaces and punctuation."""
+    """The usual characters for each word in the text's language, with spaces and punctuation."""
     return 1.15 if is_chinese(text) else 6.0

@@ -1,4 +1,4 @@
-"""How much a text says again."""
+"""Finding the n-grams that a text repeats, from itself or from another text."""
 
 from collections.abc import Iterable
 

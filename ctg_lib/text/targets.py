@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from ctg_lib.errors import InputError
 
-_FORMS = "60, 100-150, 50+-10%, <100 or >500"
+_FORMS = "60, 100-150, 50+-10%, <100, <=100 or >500"
 _NUMBER = r"\s*(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:[.,]00?)?\s*"
 _OPEN_MARGIN = 0.1
 _DATE = re.compile(r"\d+-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d+|\d+([-/.])\d+\1\d+(?: 00:00:00)?")
@@ -16,7 +16,13 @@ _NO_DATES = "a spreadsheet has taken the range for a date, so type it as in 10 t
 
 @dataclass(frozen=True)
 class Target:
-    """Counts from `low` to `high` are accepted, both included. `aim` is the N that a method steers to."""
+    """The lengths that a request accepts.
+
+    Attributes:
+        low: The lowest accepted count.
+        high: The highest accepted count, or None if there is no limit.
+        aim: The count that a method steers to.
+    """
 
     low: int
     high: int | None
@@ -24,6 +30,7 @@ class Target:
 
     @classmethod
     def parse(cls, words: "int | str | Target", unit: str = "words") -> "Target":
+        """Read a length such as 60, "100-150", "50+-10%", "<100" or ">=500". `unit` names it in an error."""
         if isinstance(words, Target):
             return words
         target = cls._read(str(words).lower().strip().removesuffix(unit))
@@ -58,10 +65,14 @@ class Target:
             return cls(1, n[0] - 1, n[0] - math.ceil(n[0] * _OPEN_MARGIN))
         if n := numbers(rf">{_NUMBER}"):
             return cls(n[0] + 1, None, n[0] + max(math.ceil(n[0] * _OPEN_MARGIN), 1))
+        if n := numbers(rf"(?:<=|≤){_NUMBER}"):
+            return cls._read(f"<{n[0] + 1}")
+        if n := numbers(rf"(?:>=|≥){_NUMBER}"):
+            return cls._read(f">{max(n[0] - 1, 0)}")
         return None
 
     def as_characters(self) -> str:
-        """What `parse_characters` reads back."""
+        """Return the target as a string that `parse_characters` reads back."""
         return f"{self.low}-{self.high}" if self.low == self.high else str(self)
 
     def miss(self, words: int) -> int:
@@ -69,6 +80,7 @@ class Target:
         return max(self.low - words, 0 if self.high is None else words - self.high, 0)
 
     def accepts(self, words: int) -> bool:
+        """Whether that count meets the target."""
         return self.miss(words) == 0
 
     def error(self, words: int) -> float:

@@ -11,7 +11,8 @@ from ctg_lib.decoding import sources
 from ctg_lib.landing.rewards.style_bias import StyleLogitsProcessor, letter_penalty
 from ctg_lib.landing.rewards.style_drift import drift
 from ctg_lib.landing.rewards.style_shape import shape_of
-from ctg_lib.text.attributes.surface import readability
+from ctg_lib.text.attributes.grades import ARI, FLESCH_KINCAID
+from ctg_lib.text.attributes.style import in_plain_words, style_of
 from ctg_lib.text.sentences import is_complete
 from tests.models import REAL_MODEL, Scripted, assert_sound
 
@@ -68,7 +69,7 @@ def test_revising_is_told_the_characters(monkeypatch):
 @given(st.integers(1, 16), st.integers(20, 500), st.sampled_from([{}, {"sentences": 3}]))
 def test_a_text_of_the_planned_shape_has_the_grade(grade, words, more):
     shape = shape_of({"readability": grade} | more, words)
-    assert readability(shape.letters * words, words, words / shape.words) == pytest.approx(grade)
+    assert ARI.of(shape.letters * words, words, words / shape.words) == pytest.approx(grade)
     assert words / shape.words == pytest.approx(round(words / shape.words))
 
 
@@ -91,3 +92,13 @@ def test_the_logits_processor_reorders_plausible_tokens_and_lifts_no_other(real_
         StyleLogitsProcessor(real_model)(log_probs, letter_penalty(5.5, letters=40, words=10), 0).argmax()
         == produce
     )
+
+
+def test_flesch_kincaid_is_planned_stated_and_measured_like_the_other_grade():
+    easy, hard = (shape_of({"flesch_kincaid": grade}, 120) for grade in (4, 12))
+    assert (easy.words < hard.words, easy.letters < hard.letters) == (True, True)
+    assert shape_of({"flesch_kincaid": 4, "sentences": 6}, 120).letters < easy.letters
+    assert in_plain_words({"flesch_kincaid": 4}) == in_plain_words({"readability": 4})
+    text = "The cat sat on the mat. The dog ran to the gate."
+    assert drift({"flesch_kincaid": FLESCH_KINCAID.of(12, 12, 2)}, text, 1) == pytest.approx([0])
+    assert "readability" not in style_of({"flesch_kincaid": 4}, text)

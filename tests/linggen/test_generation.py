@@ -3,13 +3,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ctg_lib import InputError, LingGen, count, measure
 from ctg_lib.cli import main
 from ctg_lib.io.records import read_record
 from ctg_lib.linggen.checkpoint import SHIPPED, read_description, weights_digest
-from ctg_lib.text.attributes.extractor import DEFINITIONS
+from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.sentences import is_complete
 from ctg_study.shared.recorded import RECORDED
 
@@ -57,11 +58,20 @@ def test_bad_options(linggen, options, cause):
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_shipped_weights_are_small_current_and_the_ones_measured(name):
+def test_shipped_weights_are_small_and_the_ones_measured(name):
     assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) <= 15_000_000
-    assert read_description(SHIPPED[name])["training"]["extractor"]["definitions"] == str(DEFINITIONS)
     recorded = read_record(RECORDED / "linggen" / f"{name}-1.jsonl").header["settings"]
     assert recorded["weights"] == weights_digest(SHIPPED[name])
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_todays_attributes_are_close_to_those_that_the_shipped_weights_learnt(name):
+    scaler = Scaler(**read_description(SHIPPED[name])["scaler"])
+    items = read_record(RECORDED / "linggen" / f"{name}-1.jsonl").items
+    items = [item for item in items if len(item["achieved"]) == len(scaler.names)][:50]
+    then, now = pd.DataFrame([item["achieved"] for item in items]), measure(item["text"] for item in items)
+    assert len(items) == 50
+    assert ((now - then)[scaler.names].abs().mean() / scaler.deviation).max() < 0.15  # else train them again
 
 
 def test_style_prints_the_text_and_puts_targets_and_warnings_beside_it(capsys):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ctg_lib import InputError, count, measure
 from ctg_lib.cli import main
 from ctg_lib.text.attributes import resources
-from ctg_lib.text.attributes.surface import syllables
+from ctg_lib.text.dictionary import syllables
 
 TEXTS = [
     "Dogs bark, cats purr.",
@@ -58,10 +58,62 @@ def test_lftk_faults_are_corrected():
 
 
 @pytest.mark.parametrize(
-    ("word", "beats"), [("make", 1), ("table", 2), ("whale.", 1), ("mother-in-law", 4), ("7", 1)]
+    ("word", "beats"),
+    [
+        ("make", 1),
+        ("table", 2),
+        ("whale.", 1),
+        ("mother-in-law", 4),
+        ("7", 1),
+        ("Wasn’t", 2),
+        ("idea", 3),
+        ("blorvane", 2),
+    ],
 )
 def test_syllables(word, beats):
     assert syllables(word) == beats
+
+
+def test_endings_that_are_not_spoken_are_no_syllables():
+    assert one("He raked leaves and fixed gates.").syllables_per_sentence == 6
+
+
+def test_flesch_kincaid_is_a_column_beside_the_forty_on_request():
+    text = "The river flooded. We waited."  # 5 words, 8 syllables, 2 sentences
+    frame = measure(text, flesch_kincaid=True)
+    assert list(frame) == [*measure(text), "flesch_kincaid"]
+    assert frame.flesch_kincaid[0] == pytest.approx(0.39 * 5 / 2 + 11.8 * 8 / 5 - 15.59)
+    assert measure(text, {"flesch_kincaid": lambda doc: 7}).flesch_kincaid[0] == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Read [the rules](https://example.org/members/documents/club-rules-2024.html) before you vote.",
+        "---\nstatus: unpublished\n---\n> Read the **rules** be-\nfore you vote.[^1] <!-- reconsider -->",
+    ],
+)
+def test_markup_changes_no_attribute(text):
+    pd.testing.assert_series_equal(one(text), one("Read the rules before you vote."))
+
+
+def test_code_tables_and_addresses_count_as_words_but_not_towards_the_grade():
+    plain = one("See link for more.")
+    values = one("See https://example.org/very/long/address for more.\n\n    pip install it\n\na | b\n--|--")
+    assert (values.total_words, values.readability, values.sentences) == (9, plain.readability, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("What to pack\n- A warm coat\n- Two maps\n• Some bread", 4),
+        ("Silva et al. (2021) weighed the eggs.[1] Few had hatched.[2]", 2),
+        ('"It is late. Go home. Sleep well," she said.', 3),
+    ],
+)
+def test_sentences_are_the_splitters_also_for_a_users_attribute(text, sentences):
+    values = measure(text, {"parsed": lambda doc: len(list(doc.sents))}).iloc[0]
+    assert values.sentences == values.parsed == sentences
 
 
 def test_lexical_denominators():

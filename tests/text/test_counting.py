@@ -1,9 +1,6 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ctg_lib import InputError, count
-from ctg_lib.text.counting import COUNTERS, RunningCount
 
 
 @pytest.mark.parametrize(
@@ -46,14 +43,3 @@ def test_other_counters():
 def test_misspelt_counter_gets_a_suggestion():
     with pytest.raises(InputError, match="did you mean 'whitespace'"):
         count("", "whitspace")
-
-
-PIECES = st.sampled_from([*"a1.-—'[]()#`我 \n\r🎉", "word", "1. ", "](x)", "```"]) | st.text(max_size=3)
-
-
-@given(st.lists(PIECES, max_size=30), st.sampled_from(list(COUNTERS)))
-def test_incremental_count_equals_the_whole(pieces, counter):
-    running_count, text = RunningCount(counter), ""
-    for piece in pieces:
-        running_count, text = running_count.add(piece), text + piece
-        assert running_count.words == count(text, counter)

@@ -10,7 +10,7 @@ EASY = "The cat sat on the mat. The dog ran to the gate."
 
 
 def test_every_attribute_can_be_asked_for():
-    assert sorted(NAMES) == sorted(measure("A text."))
+    assert sorted(NAMES) == sorted(measure("A text.", flesch_kincaid=True))
     assert in_plain_words({"sentences": 1, "numerals": 0}) == "Write 1 sentence. Use no numbers."
 
 

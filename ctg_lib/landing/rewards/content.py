@@ -9,7 +9,7 @@ from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_layout, wants_story
 from ctg_lib.landing.prompts import landing_templates_for
 from ctg_lib.landing.sentence_sampler import Candidate
-from ctg_lib.text.counting import LIST_MARK
+from ctg_lib.text.document import LIST_MARK
 from ctg_lib.text.language import is_chinese
 from ctg_lib.text.repetition import ngrams, repeated_share
 from ctg_lib.text.sentences import is_complete

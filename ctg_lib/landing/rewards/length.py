@@ -9,6 +9,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.landing import config
 from ctg_lib.landing.genres import wants_layout
 from ctg_lib.markergen.prompts import templates_for
+from ctg_lib.text.counting import count_characters
 from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
 
@@ -49,7 +50,7 @@ class LengthReward:
             return words
 
         def in_words(characters: int) -> int:
-            written, used = (draft.words, len(draft.text)) if draft else (0, 0)
+            written, used = (draft.words, count_characters(draft.text)) if draft else (0, 0)
             return max(written + round((characters - used) / self._word_size), 1)
 
         high = min(words.high or math.inf, in_words(chars.high) if chars.high else math.inf)

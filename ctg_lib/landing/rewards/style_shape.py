@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+from ctg_lib.text.attributes.grades import ARI, FLESCH_KINCAID
 from ctg_lib.text.attributes.style import Style
 
 _USUAL_LETTERS = 4.8
 _PUNCTUATION = 0.13  # marks in a word, which count as characters but not towards the grade
 _LETTERS_IN_A_SYLLABLE = 3.0
+# Each grade's formula, and the line that gives a word's letters from the length that the formula uses.
+# The line for syllables is fitted to the chapters' recorded texts.
+_GRADES = {"readability": (ARI, 0.0, 1.0), "flesch_kincaid": (FLESCH_KINCAID, 0.9, 2.5)}
 
 
 @dataclass(frozen=True)
@@ -15,11 +19,6 @@ class Shape:
 
     words: float | None  # in a sentence
     letters: float | None  # in a word
-
-
-def letters_for(grade: float, words_per_sentence: float) -> float:
-    """The Automated Readability Index, solved for the letters in a word."""
-    return (grade + 21.43 - 0.5 * words_per_sentence) / 4.71
 
 
 def shape_of(style: Style, total: int) -> Shape:
@@ -31,9 +30,12 @@ def shape_of(style: Style, total: int) -> Shape:
         words = style["characters_per_sentence"] / ((letters or _USUAL_LETTERS) + _PUNCTUATION)
     if not words and "syllables_per_sentence" in style:
         words = style["syllables_per_sentence"] * _LETTERS_IN_A_SYLLABLE / (letters or _USUAL_LETTERS)
-    if (grade := style.get("readability")) is not None:
+    for name, (formula, base, letters_in_a_unit) in _GRADES.items():
+        if (grade := style.get(name)) is None:
+            continue
         if not words:
-            usual = 2 * (grade + 21.43 - 4.71 * letters) if letters else 6 + 1.1 * grade
+            units = letters and (letters - base) / letters_in_a_unit
+            usual = formula.sentence_length(grade, units) if units else 6 + 1.1 * grade
             words = total / max(round(total / max(usual, 6)), 1)
-        letters = letters or letters_for(grade, words)
+        letters = letters or base + letters_in_a_unit * formula.word_length(grade, words)
     return Shape(words, letters)

@@ -11,6 +11,8 @@ _CONTENT = {"NOUN", "PROPN", "ADJ", "ADV", "VERB"}
 
 
 class Word(NamedTuple):
+    """A counted word, which may be several of spaCy's tokens."""
+
     lemma: str
     part_of_speech: str
     is_lexical: bool
@@ -18,6 +20,7 @@ class Word(NamedTuple):
 
 
 def ratio(part: float, whole: float) -> float:
+    """Divide, giving 0 for a denominator of 0."""
     return part / whole if whole else 0.0
 
 
@@ -37,15 +40,17 @@ def _word(span: Span) -> Word:
 
 
 def _align(doc: Doc, words: Sequence[str]) -> Iterator[Span]:
+    """The tokens of each counted word."""
     text, end = doc.text, 0
-    for counted in words:
-        word = " ".join(counted.split())  # as in the parsed text, where some control characters became spaces
+    for word in words:
         start = text.index(word, end)
         end = start + len(word)
         yield cast(Span, doc.char_span(start, end, alignment_mode="expand"))
 
 
 def lexical_attributes(doc: Doc, counted: Sequence[str]) -> dict[str, float]:
+    """Return the lexical attributes of a parsed text, given its words."""
+
     def types(words: list[Word], part_of_speech: str | None = None) -> int:
         return len({word.lemma for word in words if part_of_speech in (None, word.part_of_speech)})
 

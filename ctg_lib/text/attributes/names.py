@@ -10,7 +10,14 @@ from ctg_lib.errors import InputError, check_choice
 
 
 class Ratio(NamedTuple):
-    """An attribute that does not grow with the text. A miss of `tolerance` is about the least that shows."""
+    """An attribute that does not grow with the text.
+
+    Attributes:
+        phrase: How a prompt asks for a value.
+        tolerance: About the smallest miss that a reader notices.
+        low: The lowest value that can be asked for.
+        high: The highest.
+    """
 
     phrase: str
     tolerance: float
@@ -50,6 +57,7 @@ COUNTS = {
 SUMS = ("age_of_acquisition", "reading_time")  # they grow with the text, but are not whole numbers
 RATIOS = {
     "readability": Ratio("Write at reading grade {:.0f}.", 0.8, -10, 50),
+    "flesch_kincaid": Ratio("Write at reading grade {:.0f}.", 0.8, -4, 50),
     "words_per_sentence": Ratio("Write sentences of about {:.0f} words.", 1.5, 1, 200),
     "characters_per_sentence": Ratio("Write sentences of about {:.0f} letters.", 8, 2, 1500),
     "syllables_per_sentence": Ratio("Write sentences of about {:.0f} syllables.", 2.5, 1, 500),
@@ -61,7 +69,9 @@ RATIOS = {
     "unique_adjective_ratio": Ratio("About {:.0%} of the content words should be adjectives.", 0.025),
     "unique_adverb_ratio": Ratio("About {:.0%} of the content words should be adverbs.", 0.02),
 }
-NAMES = (*COUNTS, *SUMS, *RATIOS)
+GRADES = ("readability", "flesch_kincaid")
+NAMES = (*COUNTS, *SUMS, *RATIOS)  # all that can be measured, and set for a chat model
+LINGGEN_NAMES = tuple(name for name in NAMES if name != "flesch_kincaid")  # the paper's 40
 
 # Each attribute with one that it cannot exceed.
 _WITHIN = {
@@ -101,6 +111,7 @@ def fractional_counts(targets: Mapping[str, float], counts: Collection[str]) -> 
 
 
 def conflicts(targets: Mapping[str, float]) -> Iterator[str]:
+    """Yield a message for each combination of targets that no text can meet."""
     for name, value in targets.items():
         bound = _WITHIN.get(name)
         while bound and bound not in targets:

@@ -16,6 +16,7 @@ COMMON_WORDS = 2000
 
 @cache
 def parser() -> Language:
+    """Load spaCy's English pipeline."""
     if not spacy.util.is_package(PARSER):
         raise InputError(f"spaCy's English model is missing: run python -m spacy download {PARSER}")
     return spacy.load(PARSER)
@@ -23,7 +24,7 @@ def parser() -> Language:
 
 @cache
 def common_words() -> frozenset[str]:
-    """Stands in for the American National Corpus list of Lu's analyser, which no package ships."""
+    """The most frequent English words. Lu's analyser uses the ANC's list, which no package ships."""
     ranked = [word for word in wordfreq.top_n_list("en", 2 * COMMON_WORDS) if word.isalpha()]
     return frozenset(ranked[:COMMON_WORDS])
 

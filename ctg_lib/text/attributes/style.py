@@ -1,4 +1,4 @@
-"""A style: target values for some attributes. How it is checked, and how it is put to a model."""
+"""Styles, which are target values for some attributes: checking one, and stating it in a prompt."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from ctg_lib.errors import InputError
 from ctg_lib.text.attributes.names import (
     COUNTS,
+    GRADES,
     NAMES,
     RATIOS,
     check_names_and_numbers,
@@ -26,7 +27,7 @@ VOICE = (
     "unique_adjective_ratio",
     "unique_adverb_ratio",
 )
-_SHAPING = {"sentences", "characters_per_word", "characters_per_sentence", "readability"}
+_SHAPING = {"sentences", "characters_per_word", "characters_per_sentence", *GRADES}
 _LARGEST = 10**7
 _SHORTEST_SAMPLE = 5
 _UNBOUNDED_BY_WORDS = ("characters", "stop_words")  # "don't" is two stop words
@@ -39,7 +40,7 @@ _READERS = (  # below each grade
 
 
 def check_style(style: Style, words: Target) -> None:
-    """Refuse what no text of that length could meet."""
+    """Raise `InputError` for a style that no text of that length could meet."""
     if not isinstance(style, Mapping):
         raise InputError(f"the style must map names to numbers, as in {{'readability': 5}}, not {style!r}")
     check_names_and_numbers(style, NAMES)
@@ -59,7 +60,7 @@ def check_style(style: Style, words: Target) -> None:
 
 
 def achieved(names: Iterable[str], text: str) -> dict[str, float]:
-    """The parser is loaded only if there is something to measure."""
+    """Measure the named attributes of a text. The parser is loaded only if there are any."""
     if not (names := list(names)):
         return {}
 
@@ -69,7 +70,7 @@ def achieved(names: Iterable[str], text: str) -> dict[str, float]:
 
 
 def style_of(style: Style | None, like: str | None, words: int | str | None = None) -> Style:
-    """The `style`, with the voice of the sample that it should be `like` wherever it is silent."""
+    """Return `style`, with any `VOICE` attributes that it leaves unset taken from the sample `like`."""
     style = {} if style is None else style
     if like is None:
         return style
@@ -80,12 +81,14 @@ def style_of(style: Style | None, like: str | None, words: int | str | None = No
     most = style.get("total_words") if words is None else Target.parse(words).high
     if _SHAPING & style.keys() or voice["words_per_sentence"] > (most or math.inf):
         del voice["words_per_sentence"]  # it would pull against what the user set
+    if "flesch_kincaid" in style:
+        del voice["readability"]  # the user's grade replaces the sample's
     bounded = {name: min(max(value, RATIOS[name].low), RATIOS[name].high) for name, value in voice.items()}
     return {name: round(value, 2) for name, value in bounded.items()} | dict(style)
 
 
 def tolerance(name: str, value: float) -> float:
-    """The unit in which a miss is weighed."""
+    """Return about the smallest noticeable miss of this target, which is the unit of drift."""
     if name in RATIOS:
         return RATIOS[name].tolerance
     if name == "sentences":
@@ -94,12 +97,13 @@ def tolerance(name: str, value: float) -> float:
 
 
 def in_plain_words(style: Style) -> str:
-    return " ".join(filter(None, (_order(name, value) for name, value in style.items())))
+    """Return the style as instructions for a prompt."""
+    return " ".join(filter(None, (_instruction(name, value) for name, value in style.items())))
 
 
-def _order(name: str, value: float) -> str:
-    if name == "readability":
-        reader = next(order for grade, order in _READERS if value < grade)
+def _instruction(name: str, value: float) -> str:
+    if name in GRADES:
+        reader = next(words for grade, words in _READERS if value < grade)
         return f"{RATIOS[name].phrase.format(max(value, 1))} {reader}"
     if name in RATIOS:
         return RATIOS[name].phrase.format(value)

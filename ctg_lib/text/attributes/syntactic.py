@@ -60,6 +60,7 @@ def _is_complex_nominal(token: Token) -> bool:
 
 
 def syntactic_attributes(doc: Doc) -> dict[str, float]:
+    """Return the counts of clauses, T-units and phrases in a parsed text."""
     clauses = [token for token in doc if _is_clause(token)]
     main = {token.i for token in clauses if _is_main(token)}
     dependent = [token for token in clauses if token.i not in main]

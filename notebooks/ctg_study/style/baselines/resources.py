@@ -18,7 +18,7 @@ from ctg_lib.linggen.lora import encode_text, start_token, style_dtype
 from ctg_lib.linggen.sampling import TextSampler
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.attributes.extractor import measure
-from ctg_lib.text.attributes.names import NAMES
+from ctg_lib.text.attributes.names import LINGGEN_NAMES
 from ctg_study.style.baselines.discriminator import Discriminator
 
 _TEXTS_PER_PREFIX = 3
@@ -82,7 +82,7 @@ class BaselineResources:
 
         Steering asks about unfinished texts. A discriminator that has met none can only guess at them.
         """
-        if not set(self.scaler.names) <= set(NAMES):
+        if not set(self.scaler.names) <= set(LINGGEN_NAMES):
             return self.training.head(0)
         rng, texts = np.random.default_rng(self.config.seed), self.examples.tokens[::_TEXTS_PER_PREFIX]
         cut = [
