@@ -171,7 +171,7 @@ def wrong_shares(total, causes):
 
 
 def library_shares(total, causes):
-    from ctg_lib.study.error_analysis import contributions
+    from ctg_study.length.diagnosis.error_analysis import contributions
 
     return dict(contributions(total, causes))
 

@@ -153,7 +153,7 @@ def wrong_land(sample, n, forks, rounds):
 
 
 def library_land(sample, n, forks, rounds):
-    from ctg_lib.markergen.fitting import best_by_total
+    from ctg_lib.editing.resizing import best_by_total
 
     drawn = [sample() for _ in range(forks * rounds)]
     totals = best_by_total([{len(words): (worth, words) for words, worth in drawn}])

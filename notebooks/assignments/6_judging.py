@@ -64,7 +64,7 @@ def wrong_length_slope(ratings, words, methods):
 def library_length_slope(ratings, words, methods):
     import pandas as pd
 
-    from ctg_lib.study.length_bias import length_bias
+    from ctg_study.length.judging.length_bias import length_bias
 
     return length_bias(pd.DataFrame({"rating": ratings, "words": words, "method": methods})).value
 
