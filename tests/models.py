@@ -16,6 +16,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.scheduler import steps
+from ctg_lib.decoding.torch_runner import TorchRunner
 from ctg_lib.text.counting import count
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
@@ -25,23 +26,44 @@ END = 256
 
 _SHARED = {"vocab_size": 258, "bos_token_id": END, "eos_token_id": END, "pad_token_id": None}
 _SIZES = _SHARED | {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-_LLAMA = _SIZES | {"intermediate_size": 64, "num_key_value_heads": 2, "initializer_range": 0.2}
+LLAMA = _SIZES | {"intermediate_size": 64, "num_key_value_heads": 2, "initializer_range": 0.2}
 FAMILIES = {
-    "llama": lambda: hf.LlamaConfig(**_LLAMA),
-    "qwen2": lambda: hf.Qwen2Config(**_LLAMA),
+    "llama": lambda: hf.LlamaConfig(**LLAMA),
+    "qwen2": lambda: hf.Qwen2Config(**LLAMA),
     "gpt2": lambda: hf.GPT2Config(**_SIZES, initializer_range=0.2),
     "opt": lambda: hf.OPTConfig(**_SIZES, ffn_dim=64, word_embed_proj_dim=16, init_std=0.2),
     "pythia": lambda: hf.GPTNeoXConfig(**_SIZES, intermediate_size=64, initializer_range=0.2),
-    "mistral": lambda: hf.MistralConfig(**_LLAMA, sliding_window=5),
+    "mistral": lambda: hf.MistralConfig(**LLAMA, sliding_window=5),
     "gemma3": lambda: hf.Gemma3TextConfig(
-        **_LLAMA, head_dim=8, sliding_window=5, layer_types=["sliding_attention", "full_attention"]
+        **LLAMA, head_dim=8, sliding_window=5, layer_types=["sliding_attention", "full_attention"]
+    ),
+    "gemma2": lambda: hf.Gemma2Config(
+        **LLAMA, head_dim=8, sliding_window=5, attn_logit_softcapping=0.5, query_pre_attn_scalar=1
+    ),
+    "smollm3": lambda: hf.SmolLM3Config(**LLAMA, no_rope_layers=[1, 0]),
+    "granite4": lambda: hf.GraniteMoeHybridConfig(
+        **LLAMA,
+        shared_intermediate_size=64,
+        num_local_experts=0,
+        layer_types=["attention"] * 2,
+        position_embedding_type="rope",
+        mamba_n_heads=4,
+        embedding_multiplier=3.0,
+        logits_scaling=2.0,
     ),
 }
 
 
 def tiny_network(family):
     torch.manual_seed(0)
-    return hf.AutoModelForCausalLM.from_config(FAMILIES[family]()).eval()
+    return hf.AutoModelForCausalLM.from_config(FAMILIES[family](), attn_implementation="eager").eval()
+
+
+@torch.inference_mode()
+def plain_log_probs(network, context):
+    """The next token's log-probabilities from an ordinary call of the network, with no cache."""
+    ids = torch.tensor([[prefix.token for prefix in context.lineage()]])
+    return network(ids, use_cache=False).logits[0, -1].log_softmax(-1).numpy()
 
 
 def byte_tokenizer():
@@ -58,7 +80,7 @@ def byte_tokenizer():
 
 
 def tiny_model(family="llama"):
-    return LocalModel(tiny_network(family), byte_tokenizer())
+    return LocalModel(TorchRunner(tiny_network(family)), byte_tokenizer())
 
 
 class Scripted(LocalModel):
@@ -68,7 +90,7 @@ class Scripted(LocalModel):
     """
 
     def __init__(self, script, tokenizer=None, after_marker=""):
-        super().__init__(tiny_network("llama"), tokenizer or byte_tokenizer())
+        super().__init__(TorchRunner(tiny_network("llama")), tokenizer or byte_tokenizer())
         self.stop_tokens = [self.tokenizer.eos_token_id]
         self.has_kv_cache = False
         self._script = script if callable(script) else lambda _: script
@@ -135,7 +157,7 @@ class Babbler(LocalModel):
     """Samples at random, but alike in any batch and on any processor. Its network only fills the cache."""
 
     def __init__(self):
-        super().__init__(tiny_network("llama"), byte_tokenizer())
+        super().__init__(TorchRunner(tiny_network("llama")), byte_tokenizer())
 
     def predict(self, contexts):
         super().predict(contexts)

@@ -50,8 +50,8 @@ class Ruler(Method):
     temperature: float = 0.5
 
     def __call__(self, job: Job) -> Task[Draft]:
-        added = job.model.tokenizer.get_added_vocab() if isinstance(job.model, LocalModel) else {}
-        token = added.get(level_of(job.target.aim).token)
+        added = job.model.tokenizer.added_tokens_decoder if isinstance(job.model, LocalModel) else {}
+        token = {own.content: number for number, own in added.items()}.get(level_of(job.target.aim).token)
         if token is None:
             raise InputError("this model has no length tokens: give one that the benchmarks chapter trained")
         context = job.chat_context([plain_message(job.prompt, job.target)]).extend([token])

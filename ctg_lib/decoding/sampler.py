@@ -10,7 +10,7 @@ import numpy as np
 
 from ctg_lib.errors import InputError
 
-_BLOCK = 256
+_NEGLIGIBLE = 20  # nats below the likeliest token, after the temperature: one chance in 500 million
 _ALMOST_ALL = 1 - 1e-12
 
 
@@ -21,14 +21,6 @@ def item_seed(seed: int, index: int, id: str | None = None) -> int:
         return seed
     digest = hashlib.sha256(f"{seed}/{name}".encode()).digest()
     return int.from_bytes(digest[:4])
-
-
-def _invert(weights: np.ndarray, share: float) -> tuple[int, float]:
-    """The index at which the running sum passes `share` of the total, and how far into that weight."""
-    cumulative = weights.cumsum(dtype=np.float64)
-    point = min(share, _ALMOST_ALL) * cumulative[-1]
-    index = int(cumulative.searchsorted(point, side="right"))
-    return index, max(1 - (cumulative[index] - point) / weights[index], 0.0)
 
 
 @dataclass(frozen=True)
@@ -46,12 +38,12 @@ class Sampler:
         """Sample a token from one row of log-probabilities, never one of the `banned`."""
         scores = log_probs.copy()
         scores[list(banned)] = -np.inf
-        if self.temperature == 0:
-            return int(scores.argmax())
-        scores -= scores.max()
-        if self.min_p:
-            scores[scores <= math.log(self.min_p)] = -np.inf
-        weights = np.exp(scores / self.temperature)
-        # A running sum is slow, so find the block first and then the token.
-        block, rest = _invert(np.add.reduceat(weights, np.arange(0, len(weights), _BLOCK)), rng.random())
-        return block * _BLOCK + _invert(weights[block * _BLOCK : (block + 1) * _BLOCK], rest)[0]
+        likeliest = int(scores.argmax())
+        # Only a few tokens of a large vocabulary have any chance, and the rest are never touched again.
+        margin = min(-math.log(self.min_p) if self.min_p else math.inf, _NEGLIGIBLE * self.temperature)
+        tokens = np.flatnonzero(scores > scores[likeliest] - margin)
+        if not len(tokens):  # greedy decoding
+            return likeliest
+        cumulative = np.exp((scores[tokens] - scores[likeliest]) / self.temperature).cumsum(dtype=np.float64)
+        point = min(rng.random(), _ALMOST_ALL) * cumulative[-1]
+        return int(tokens[cumulative.searchsorted(point, side="right")])

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ctg_lib.decoding.backend import Backend
-from ctg_lib.decoding.local_model import LocalModel, choose_device, choose_dtype, load_model
+from ctg_lib.decoding.devices import choose_device, choose_dtype, device_type
+from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.scheduler import Predictor, Task, steps
 from ctg_lib.errors import InputError
 
@@ -18,16 +18,22 @@ class LocalSource:
     continuation_error = ""  # a local model can always continue a half-written answer
 
     def __init__(self, model: str, device: str, dtype: str) -> None:
-        chosen_device = choose_device(device)
-        self.key = model, str(chosen_device), choose_dtype(dtype, chosen_device)
-        self.settings = {"model": model, "device": chosen_device.type, "dtype": self.key[2]}
+        device = choose_device(device)
+        self.key = model, device, choose_dtype(dtype, device)
         self._model: LocalModel | None = None
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Asking for int8 loads the model, since only that shows whether it runs in int8 or in float32."""
+        name, device, dtype = self.key
+        dtype = self.model_for(0).runner.dtype if dtype == "int8" else dtype
+        return {"model": name, "device": device_type(device), "dtype": dtype}
 
     def __getstate__(self) -> dict[str, object]:
         """Pickle without the weights, since a Ray worker loads them itself."""
         return vars(self) | {"_model": None}
 
-    def model_for(self, seed: int) -> Backend:
+    def model_for(self, seed: int) -> LocalModel:
         self._model = self._model or load_model(*self.key)
         return self._model
 

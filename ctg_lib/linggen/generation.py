@@ -7,7 +7,7 @@ from itertools import chain, compress
 from pathlib import Path
 
 from ctg_lib import defaults
-from ctg_lib.decoding.local_model import choose_device
+from ctg_lib.decoding.devices import choose_device, device_type
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, steps
 from ctg_lib.errors import InputError, check_choice
@@ -15,7 +15,6 @@ from ctg_lib.linggen.backend import LingGenBackend
 from ctg_lib.linggen.best_of_n import Styled, best_of_n, requests_per_batch
 from ctg_lib.linggen.checkpoint import load_checkpoint, locate, weights_digest
 from ctg_lib.linggen.lora import style_dtype
-from ctg_lib.linggen.model import LingGenModel
 from ctg_lib.linggen.sampling import Sample, TextSampler
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.attributes.extractor import Attribute
@@ -36,10 +35,10 @@ class LingGen:
     """
 
     def __init__(
-        self, network: LingGenModel, settings: dict[str, str], extra: Mapping[str, Attribute] | None
+        self, backend: LingGenBackend, settings: dict[str, str], extra: Mapping[str, Attribute] | None
     ) -> None:
-        self.settings, self.attributes = settings, tuple(network.scaler.names)
-        self._scaler, self._model, self._extra = network.scaler, LingGenBackend(network, _GUIDANCE), extra
+        self.settings, self.attributes = settings, tuple(backend.linggen.scaler.names)
+        self._scaler, self._model, self._extra = backend.linggen.scaler, backend, extra
 
     @classmethod
     def from_pretrained(
@@ -63,12 +62,11 @@ class LingGen:
             InputError: If the folder holds no complete checkpoint, or an option is unknown.
         """
         check_choice("dtype", dtype, ("auto", "int8", "float32"))
-        folder, torch_device = locate(model), choose_device(device)
-        dtype = style_dtype(dtype, torch_device)
-        network = load_checkpoint(folder)
-        network.merge_for_inference(dtype)
-        settings = {"weights": weights_digest(folder), "device": torch_device.type, "dtype": dtype}
-        return cls(network.to(torch_device), settings, extra)
+        folder, device = locate(model), choose_device(device)
+        dtype, network = style_dtype(dtype, device), load_checkpoint(folder)
+        runner = network.inference_runner(device, dtype, folder)
+        settings = {"weights": weights_digest(folder), "device": device_type(device), "dtype": runner.dtype}
+        return cls(LingGenBackend(network, runner, _GUIDANCE), settings, extra)
 
     def generate(
         self,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import peft
@@ -11,16 +12,18 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from transformers.activations import NewGELUActivation
 
-from ctg_lib.decoding import cache, int8
-from ctg_lib.decoding.loading import load_network, load_tokenizer
-from ctg_lib.decoding.local_model import choose_dtype
+from ctg_lib.decoding.devices import choose_dtype
+from ctg_lib.decoding.int8.store import converted
+from ctg_lib.decoding.loading import load_network, load_tokenizer, revision_of
+from ctg_lib.decoding.runner import ModelRunner
+from ctg_lib.decoding.torch_runner import load_on_torch
 from ctg_lib.linggen.config import ModelConfig
 from ctg_lib.linggen.scaler import Scaler
 
 ALL_TOKENS = slice(None)
 
 
-def style_dtype(name: str, device: torch.device) -> str:
+def style_dtype(name: str, device: str) -> str:
     """Choose int8 or float32. Half precision is too coarse: near -100, GPT-2's logits would step by 0.5."""
     return "int8" if choose_dtype(name, device) == "int8" else "float32"
 
@@ -77,15 +80,21 @@ class LoraLM(nn.Module):
         expected = {name: tensor.shape for name, tensor in self.adapter_state_dict().items()}
         return {name: tensor.shape for name, tensor in weights.items()} == expected
 
-    def merge_for_inference(self, dtype: str) -> None:
-        """Merge LoRA into the base, and quantise it for int8. The model can then not be trained or saved."""
+    def inference_runner(self, device: str, dtype: str, folder: Path) -> ModelRunner:
+        """Merge LoRA into the base, and return a runner for that. The model can then not be trained or saved.
+
+        `folder` is the checkpoint that the weights came from, by which an int8 conversion is found again.
+        """
         for name, layer in list(self.base.named_modules()):
             if isinstance(layer, LoraLayer):
                 layer.merge()
                 self.base.set_submodule(name, layer.get_base_layer())
-        self.float()
-        if dtype == "int8" and cache.can_cache(self.base):
-            int8.quantize(self.base)
+        self.to(device, torch.float32).eval()
+        if dtype == "int8":
+            revision = revision_of(str(folder)) + revision_of(self.architecture.base)
+            if found := converted(str(folder.resolve()), revision, lambda: self.base, lambda: self.tokenizer):
+                return found[0]
+        return load_on_torch(self.base)
 
     def run_base(self, before_head: Callable[[Tensor], Tensor], tokens: Tensor | slice, **inputs: Any) -> Any:
         """Run the base model, with `before_head` applied to its final hidden states.

@@ -1,6 +1,6 @@
 """The LingGen model: a LoRA base model that is conditioned on a vector of encoded attributes."""
 
-from typing import Any
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -42,12 +42,18 @@ class LingGenModel(LoraLM):
         progress = None
         if feedback := self.feedback:
             progress = feedback.tracker(ids), feedback.tracker.used(ids, positions, tokens)
+
+        def run(embeddings: Tensor, at_head: Tensor) -> Tensor:
+            inputs = {"inputs_embeds": embeddings, "position_ids": positions, "use_cache": False}
+            return self.run_base(lambda states: states + at_head, tokens, **inputs).logits
+
         return self.conditioned_forward(
-            ids, positions, attribute_vector, values, visible, progress, tokens, use_cache=False
-        ).logits
+            run, ids, positions, attribute_vector, values, visible, progress, tokens
+        )
 
     def conditioned_forward(
         self,
+        run: Callable[[Tensor, Tensor], Tensor],
         input_ids: Tensor,
         position_ids: Tensor,
         attribute_vector: Tensor,
@@ -56,11 +62,12 @@ class LingGenModel(LoraLM):
         progress: tuple[Tensor, Tensor] | None,
         tokens: Tensor | slice = ALL_TOKENS,
         guidance: float = 0.0,
-        **options: Any,
-    ) -> Any:
+        kept: list[int] | slice = ALL_TOKENS,
+    ) -> Tensor:
         """Run the base model with the attribute vector and the feedback added, in training and in decoding.
 
         Args:
+            run: Gives the base's logits, from embeddings and from what to add to its final hidden states.
             input_ids: The tokens, (batch, length).
             position_ids: Each token's position in its text.
             attribute_vector: For each token, the encoder's output for its text.
@@ -69,9 +76,9 @@ class LingGenModel(LoraLM):
             progress: The tracker's estimates, and the tokens used so far. None without feedback.
             tokens: The part of the vocabulary to compute logits for.
             guidance: The strength of classifier-free guidance on the gains. It needs the whole vocabulary.
-            **options: Passed on to the base model.
+            kept: The positions for which `run` gives logits.
         """
-        injection, kept = self.architecture.injection, options.get("logits_to_keep", slice(None))
+        injection = self.architecture.injection
         embeddings = self.base.get_input_embeddings()(input_ids)
         at_head = attribute_vector if injection == "outputs" else torch.zeros_like(attribute_vector[..., :1])
         if injection == "bos":  # by position, since the start token is often the end token too
@@ -85,16 +92,15 @@ class LingGenModel(LoraLM):
                 values.expand_as(masks), masks, estimates.expand_as(masks)
             )
             embeddings, at_head = embeddings + for_input, at_head + for_head
-        inputs = {"inputs_embeds": embeddings, "position_ids": position_ids, **options}
-        output = self.run_base(lambda states: states + at_head[:, kept], tokens, **inputs)
+        logits = run(embeddings, at_head[:, kept])
         if injection == "logits":
-            output.logits = output.logits + attribute_vector[:, kept][..., tokens]
+            logits = logits + attribute_vector[:, kept][..., tokens]
         if self.feedback and progress:
             logit_bias, used = self.feedback.tracker.logit_bias, used[:, kept]
-            output.logits += logit_bias(gains[:, kept], used, tokens)
+            logits += logit_bias(gains[:, kept], used, tokens)
             if guidance:
                 extra_gains = guidance * (gains - unconditional_gains[0])[:, kept]
-                output.logits = apply_guidance(
-                    output.logits, lambda subset: logit_bias(extra_gains, used[..., subset], subset)
+                logits = apply_guidance(
+                    logits, lambda subset: logit_bias(extra_gains, used[..., subset], subset)
                 )
-        return output
+        return logits

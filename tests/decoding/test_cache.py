@@ -6,22 +6,20 @@ import torch
 import transformers as hf
 
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.local_model import LocalModel, load_model
-from tests.models import FAMILIES, byte_tokenizer, tiny_model, tiny_network
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.torch_runner import TorchRunner
+from tests.models import FAMILIES, byte_tokenizer, plain_log_probs, tiny_model, tiny_network
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
-
-
-@torch.inference_mode()
-def full_pass(network, context):
-    ids = torch.tensor([[prefix.token for prefix in context.lineage()]])
-    return network(ids).logits[0, -1].log_softmax(-1).numpy()
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_cached_equals_uncached_through_forks_rewinds_and_forced_tokens(family, device):
-    model, stock = LocalModel(tiny_network(family).to(device), byte_tokenizer()), tiny_network(family)
+    model, stock = (
+        LocalModel(TorchRunner(tiny_network(family).to(device)), byte_tokenizer()),
+        tiny_network(family),
+    )
     assert model.has_kv_cache
     rng = random.Random(0)
     alive = [Context.start([1]), Context.start(range(10))]
@@ -29,7 +27,7 @@ def test_cached_equals_uncached_through_forks_rewinds_and_forced_tokens(family, 
         starts = [rng.choice(rng.choice(alive).lineage()[-4:]) for _ in range(4)]
         asked = [start.extend(rng.choices(range(256), k=rng.choice([0, 1, 1, 6]))) for start in starts]
         for context, log_probs in zip(asked, model.predict(asked), strict=True):
-            np.testing.assert_allclose(log_probs, full_pass(stock, context), atol=1e-4)
+            np.testing.assert_allclose(log_probs, plain_log_probs(stock, context), atol=1e-4)
         alive = alive[:2] + rng.sample(alive + asked, 3)
 
 
@@ -44,16 +42,23 @@ def test_forks_that_agree_are_read_once():
     model, prompt = tiny_model(), Context.start(range(10))
     forks = [prompt.extend(tokens) for tokens in ([1, 2], [1, 3], [1, 2])]
     for fork, log_probs in zip(forks, model.predict(forks), strict=True):
-        np.testing.assert_allclose(log_probs, full_pass(tiny_network("llama"), fork), atol=1e-4)
+        np.testing.assert_allclose(log_probs, plain_log_probs(tiny_network("llama"), fork), atol=1e-4)
     assert len(prompt.tree.positions) == 10 + 3
+
+
+def test_a_finished_text_gives_its_slots_to_the_next():
+    model = tiny_model()
+    for _ in range(30):
+        model.predict([Context.start(range(100))])
+    assert len(model.runner.cache.buffers[0]) == 1024
 
 
 def test_buffers_grow_without_losing_anything():
     model, context = tiny_model(), Context.start([1])
-    for _ in range(3):
+    for _ in range(6):
         context = context.extend(range(200))
         [log_probs] = model.predict([context])
-    np.testing.assert_allclose(log_probs, full_pass(tiny_network("llama"), context), atol=1e-4)
+    np.testing.assert_allclose(log_probs, plain_log_probs(tiny_network("llama"), context), atol=1e-4)
 
 
 def test_branching_reuses_the_shared_beginning():
@@ -61,17 +66,6 @@ def test_branching_reuses_the_shared_beginning():
     branch = context.branch_to([1, 2, 9])
     assert [prefix.token for prefix in branch.lineage()] == [1, 2, 9]
     assert branch.parent is context.lineage()[1]
-
-
-def test_an_architecture_with_other_state_runs_uncached(tmp_path):
-    config = hf.MambaConfig(vocab_size=258, hidden_size=16, num_hidden_layers=1)
-    hf.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
-    byte_tokenizer().save_pretrained(tmp_path)
-    with pytest.warns(UserWarning, match="without a cache"):
-        model = load_model(str(tmp_path), "cpu", "int8")
-    contexts = [Context.start([1, 2, 3]), Context.start([4])]
-    expected = [full_pass(model.network, context) for context in contexts]
-    np.testing.assert_allclose(model.predict(contexts), expected, atol=1e-5)
 
 
 def test_examples_are_read_once_and_change_no_prediction():

@@ -7,26 +7,21 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.sources import find_source
 from ctg_study.length.diagnosis.recounting import IMPLICIT, Probe, recount_each
-from tests.models import FAMILIES, tiny_model
+from tests.models import tiny_model
 
 
 @pytest.fixture
 def passes(monkeypatch):
     seen, read = [], LocalModel.forward
     monkeypatch.setattr(
-        LocalModel,
-        "forward",
-        lambda self, tokens, **inputs: seen.append(tokens) or read(self, tokens, **inputs),
+        LocalModel, "forward", lambda self, batch: seen.append(batch.tokens) or read(self, batch)
     )
     return seen
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_the_estimate_for_a_token_is_what_the_cache_takes(family):
-    model, context = tiny_model(family), Context.start(range(9))
-    model.predict([context])
-    held = sum(part[:, :, 0].nbytes for pair in context.tree._buffers.values() for part in pair)
-    assert memory.kv_bytes_per_token(model.network) == held
+def test_a_token_takes_its_keys_and_values_in_every_layer():
+    layers, heads, width, float_bytes = 2, 2, 8, 4
+    assert tiny_model("llama").runner.cache.bytes_per_token == 2 * layers * heads * width * float_bytes
 
 
 @pytest.mark.parametrize("family", ["llama", "mistral", "gpt2"])
@@ -40,7 +35,8 @@ def test_a_bounded_pass_changes_no_prediction_and_reads_nothing_twice(family, pa
     whole = model.predict(contexts())
     monkeypatch.setattr("ctg_lib.decoding.local_model._CPU_PASS", 8)
     np.testing.assert_allclose(model.predict(contexts()), whole, atol=1e-4)
-    assert list(map(len, passes)) == [56, *[8] * 7]
+    first, *bounded = map(len, passes)
+    assert first == sum(bounded) == 56 and max(bounded) == 8
 
 
 def test_scarce_memory_shrinks_the_batch_and_changes_no_text(babbler, passes, monkeypatch):

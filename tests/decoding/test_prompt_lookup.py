@@ -8,6 +8,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.prompt_lookup import PromptLookup
 from ctg_lib.decoding.scheduler import steps
+from ctg_lib.decoding.torch_runner import TorchRunner
 from ctg_lib.text.targets import Target
 from tests.models import byte_tokenizer, tiny_network
 
@@ -36,7 +37,7 @@ def test_guessing_saves_passes_and_changes_no_text():
         passes = list(steps(model.predict, [Markers(1, temperature=0)(job)], 1))
         return len(passes), passes[-1][0].text, job.usage
 
-    guessing, stepping = (LocalModel(tiny_network("llama"), byte_tokenizer()) for _ in range(2))
+    guessing, stepping = (LocalModel(TorchRunner(tiny_network("llama")), byte_tokenizer()) for _ in range(2))
     stepping.has_kv_cache = False
     (fewer, *guessed), (more, *stepped) = write(guessing), write(stepping)
     assert guessed == stepped

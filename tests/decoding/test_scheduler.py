@@ -42,7 +42,9 @@ def test_greedy_tokens_equal_generate():
 
 def test_each_token_is_read_once_even_with_markers():
     model, read = tiny_model(), []
-    model.network.get_input_embeddings().register_forward_hook(lambda _, ids, __: read.append(ids[0].numel()))
+    model.runner.network.get_input_embeddings().register_forward_hook(
+        lambda _, ids, __: read.append(ids[0].numel())
+    )
     draft, job = write(model, Markers(schedule=1, temperature=1.0), 5, counter="ifeval")
     assert job.usage.inserted > 0
     assert sum(read[1:]) == draft.context.length - (draft.ending == "limit")  # the first pass is the template

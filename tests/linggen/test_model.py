@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,8 +72,8 @@ def test_starts_as_its_base_and_decodes_as_it_trains(bases, family, injection, f
     expected = shaken(styled)(IDS, VALUES, VISIBLE)[0].log_softmax(-1)
     assert not torch.allclose(styled(IDS, -VALUES, VISIBLE)[0, -1].log_softmax(-1), expected[-1], atol=1e-4)
 
-    styled.merge_for_inference("float32")
-    model = LingGenBackend(styled)
+    runner = styled.inference_runner("cpu", "float32", Path())
+    model = LingGenBackend(styled, runner)
     ours, other = model.begin(VALUES.where(VISIBLE, torch.nan)[0].numpy()), model.begin(np.ones(3))
     for place, token in enumerate([*IDS[0, 1:].tolist(), 0]):
         np.testing.assert_allclose(model.predict([other, ours])[1], expected[place], atol=1e-4)
@@ -92,8 +94,8 @@ def test_guidance_exaggerates_only_what_the_targets_cause(bases, reads_targets):
     styled = shaken(network(bases["gpt2"], feedback=True))
     styled.feedback.tracker.increments.uniform_(0, 1)
     styled.feedback.layers[0].weight *= reads_targets
-    styled.merge_for_inference("float32")
-    models = [LingGenBackend(styled, guidance) for guidance in (0, 1, 2)]
+    runner = styled.inference_runner("cpu", "float32", Path())
+    models = [LingGenBackend(styled, runner, guidance) for guidance in (0, 1, 2)]
     plain, once, twice = (model.predict([model.begin(np.ones(3))])[0] for model in models)
     first, second = ((guided - plain)[once > -100] for guided in (once, twice))
     assert (np.ptp(first) > 0.01) == reads_targets

@@ -1,6 +1,7 @@
 """Measures of a finished text beyond its length."""
 
-import torch
+from itertools import batched, pairwise
+
 from rapidfuzz.distance import LCSseq
 
 from ctg_lib.decoding.cache import Context
@@ -9,6 +10,8 @@ from ctg_lib.markergen.prompts import plain_message
 from ctg_lib.request import Request
 from ctg_lib.text.repetition import ngrams
 
+_TOKENS_AT_ONCE = 512  # each holds a row of log-probabilities
+
 
 def rouge_l(text: str, reference: str) -> float:
     """The F1 of their longest common subsequence of words, without stemming. A Han character is a word."""
@@ -16,16 +19,17 @@ def rouge_l(text: str, reference: str) -> float:
     return 2 * LCSseq.similarity(ours, theirs) / (len(ours) + len(theirs)) if ours else 0.0
 
 
-@torch.inference_mode()
-def surprisals(scorer: LocalModel, text: str) -> list[float]:
-    """Each token's negative log-probability, with the text read without its prompt."""
+def surprisals(scorer: LocalModel, text: str, prompt: str = "") -> list[float]:
+    """Each token's negative log-probability, with the text read alone or as the answer to a `prompt`."""
     start = scorer.tokenizer.bos_token_id
-    tokens = [scorer.stop_tokens[0] if start is None else start, *scorer.encode(text)][
-        : scorer.context_length
-    ]
-    ids = torch.tensor([tokens], device=scorer.network.device)
-    logits = scorer.network(ids, use_cache=False).logits[0, :-1].float()
-    return torch.nn.functional.cross_entropy(logits, ids[0, 1:], reduction="none").tolist()
+    opening = scorer.encode_chat([prompt]) if prompt else [scorer.stop_tokens[0] if start is None else start]
+    tokens = [*opening, *scorer.encode(text)][: scorer.context_length]
+    prefixes = Context.start(tokens).lineage()[len(opening) - 1 :]
+    nats: list[float] = []
+    for steps in batched(pairwise(prefixes), _TOKENS_AT_ONCE):
+        rows = scorer.predict([before for before, _ in steps])
+        nats += [-float(row[after.token]) for row, (_, after) in zip(rows, steps, strict=True)]
+    return nats
 
 
 def stop_probabilities(model: LocalModel, request: Request, texts: list[str]) -> list[float]:

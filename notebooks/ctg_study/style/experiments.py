@@ -16,7 +16,8 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from ctg_lib.decoding.local_model import choose_device, choose_dtype, load_model
+from ctg_lib.decoding.devices import choose_device, choose_dtype
+from ctg_lib.decoding.local_model import load_model
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.errors import InputError
 from ctg_lib.io.records import Item, text_digest

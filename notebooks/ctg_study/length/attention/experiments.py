@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ctg_lib.decoding.local_model import load_model
+from ctg_lib.decoding.torch_runner import TorchRunner
 from ctg_lib.evaluation.benchmarks import spread_target
 from ctg_lib.io.records import Item, read_record
 from ctg_lib.linggen.backend import LingGenBackend
@@ -27,6 +27,7 @@ from ctg_study.length.attention.maps import (
     attention_maps,
     entropies,
     first_token_shares,
+    load_for_attention,
     marker_shares,
 )
 from ctg_study.length.runner import Runner
@@ -63,7 +64,7 @@ def _summary(maps: np.ndarray, start: int, shares: tuple[np.ndarray, float]) -> 
 
 def transcript(writer: Writer, request: Request, result: Result, label: str | None = None) -> Transcript:
     """The tokens that a marker writer's model read, with `label`, if any, in place of each marker."""
-    model = load_model(*(writer.settings[key] for key in ("model", "device", "dtype")))
+    model = load_for_attention(*(writer.settings[key] for key in ("model", "device", "dtype")))
     message = Markers().explained(plain_message(request.prompt, request.target), request.prompt)
     return Transcript.of(model, message, result, label)
 
@@ -75,7 +76,7 @@ def study_markers(
 
     def measure(writer: Writer, request: Request, item: Item, label: str | None) -> Item:
         read = transcript(writer, request, Result.from_dict(item), label)
-        maps = attention_maps(load_model(runner.model, runner.device, runner.dtype), read.context)
+        maps = attention_maps(load_for_attention(runner.model, runner.device, runner.dtype), read.context)
         return _summary(maps, read.start, marker_shares(maps, read.is_marker))
 
     [texts] = runner.write([(writers, requests, folder / "texts")])
@@ -95,7 +96,7 @@ def bos_reader(name: str, with_vector: bool = True) -> Callable[[Styled], np.nda
     if not with_vector:
         for weight in network.encoder.projection.parameters():
             weight.data.zero_()
-    model = LingGenBackend(network)
+    model = LingGenBackend(network, TorchRunner(network.base))
 
     def maps(styled: Styled) -> np.ndarray:
         wanted = pd.DataFrame([styled.target], columns=network.scaler.names, dtype=float)

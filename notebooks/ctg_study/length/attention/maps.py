@@ -6,33 +6,43 @@ import numpy as np
 import torch
 from scipy.special import entr
 
+from ctg_lib.decoding.attention import attention_implementation
+from ctg_lib.decoding.batches import Batch
 from ctg_lib.decoding.cache import Context
-from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.devices import choose_device, choose_dtype
+from ctg_lib.decoding.local_model import LocalModel, load_model
+from ctg_lib.decoding.torch_runner import TorchRunner
 from ctg_lib.errors import InputError
 from ctg_lib.result import Result
 
 NEUTRAL = "[a side note]"  # it interrupts as a marker does, but says nothing of length
 
 
-@torch.inference_mode()
+def load_for_attention(name: str, device: str, dtype: str) -> LocalModel:
+    """Load a model in PyTorch, since the int8 graph reports no attention."""
+    return load_model(
+        name, device, "float32" if choose_dtype(dtype, choose_device(device)) == "int8" else dtype
+    )
+
+
 def attention_maps(model: LocalModel, context: Context) -> np.ndarray:
     """The attention weights, averaged over heads, with the shape (layers, queries, keys).
 
     Only the eager implementation reports them, so it is switched on for this pass.
     """
-    tokens, network = context.lineage(), model.network
-    ids = torch.tensor([[prefix.token for prefix in tokens]], device=network.device)
-    positions = torch.arange(len(tokens), device=network.device)
-    usual = network.config._attn_implementation
-    network.set_attn_implementation("eager")
-    try:
-        inputs = {"input_ids": ids, "position_ids": positions[None], "attention_mask": torch.ones_like(ids)}
-        output = model.forward(tokens, **inputs, use_cache=False, output_attentions=True)
-    finally:
-        network.set_attn_implementation(usual)
-    if not getattr(output, "attentions", None):
+    assert isinstance(model.runner, TorchRunner)
+    network, layers = model.runner.network, list[torch.Tensor]()
+    with (
+        attention_implementation(network, "eager"),
+        network.register_forward_pre_hook(
+            lambda _, args, options: (args, options | {"output_attentions": True}), with_kwargs=True
+        ),
+        network.register_forward_hook(lambda _, __, output: layers.extend(output.get("attentions") or ())),
+    ):
+        model.forward(Batch(context.lineage(), [context.length - 1], is_cached=False))
+    if not layers:
         raise InputError(f"{type(network).__name__} reports no attention: choose a transformer")
-    return torch.stack([layer[0].float().mean(dim=0) for layer in output.attentions]).cpu().numpy()
+    return torch.stack([layer[0].float().mean(dim=0) for layer in layers]).cpu().numpy()
 
 
 @dataclass(frozen=True)

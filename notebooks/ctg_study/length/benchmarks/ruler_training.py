@@ -14,8 +14,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PrinterCallback, Trainer, TrainingArguments
 
 from ctg_lib.baselines.ruler import LEVELS, level_of
+from ctg_lib.decoding.devices import choose_device
 from ctg_lib.decoding.loading import load_network, load_tokenizer
-from ctg_lib.decoding.local_model import LocalModel, choose_device
+from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.torch_runner import TorchRunner
 from ctg_lib.errors import InputError
 from ctg_lib.evaluation.benchmarks import load_requests
 from ctg_lib.request import Request
@@ -86,7 +88,7 @@ def train_ruler(
     tokens = [level.token for level in LEVELS]
     tokenizer.add_tokens(tokens, special_tokens=True)
     network.resize_token_embeddings(max(len(tokenizer), network.config.vocab_size), mean_resizing=False)
-    model = LocalModel(network, tokenizer)
+    model = LocalModel(TorchRunner(network), tokenizer)
     new = tokenizer.convert_tokens_to_ids(tokens)
     lora = peft.LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", trainable_token_indices=new)
     adapted = peft.get_peft_model(network, lora)

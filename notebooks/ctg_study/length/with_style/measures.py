@@ -6,7 +6,6 @@ from itertools import batched
 import numpy as np
 import pandas as pd
 import torch
-from transformers import AutoModel
 
 from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.linggen.checkpoint import SHIPPED, read_description
@@ -20,7 +19,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 @torch.inference_mode()
 def similarities(first: Sequence[str], second: Sequence[str], encoder: str = ENCODER) -> np.ndarray:
     """The cosine of each pair's mean token embeddings."""
-    network, tokenizer = load_network(encoder, kind=AutoModel).eval(), load_tokenizer(encoder)
+    network, tokenizer = load_network(encoder, kind="AutoModel").eval(), load_tokenizer(encoder)
 
     def embed(texts: Sequence[str]) -> torch.Tensor:
         inputs = tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt")

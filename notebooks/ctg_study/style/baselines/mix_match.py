@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModelForMaskedLM
 
 from ctg_lib.decoding.loading import load_network, load_tokenizer
 from ctg_lib.linggen.sampling import Sample
@@ -20,7 +19,7 @@ from ctg_study.style.baselines.job import Baseline, StyleJob
 
 @lru_cache(maxsize=1)
 def _masked_model(name: str, device: torch.device) -> tuple[Any, Any]:
-    return load_network(name, kind=AutoModelForMaskedLM).eval().to(device), load_tokenizer(name)
+    return load_network(name, kind="AutoModelForMaskedLM").eval().to(device), load_tokenizer(name)
 
 
 @dataclass(frozen=True)

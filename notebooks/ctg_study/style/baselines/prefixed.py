@@ -5,17 +5,19 @@ They go through LingGen's own trainer, with the same LoRA, so only the way the t
 
 import sys
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from ctg_lib.decoding.batches import Batch
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.local_model import LocalModel
+from ctg_lib.decoding.runner import ModelRunner
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.linggen.checkpoint import load_lora_model
 from ctg_lib.linggen.lora import ALL_TOKENS, LoraLM
@@ -60,16 +62,18 @@ class Prefixed(LoraLM):
 class PrefixedModel(LocalModel):
     """The back end that decodes with a `Prefixed` model."""
 
-    def __init__(self, prefixed: Prefixed) -> None:
-        super().__init__(prefixed.base, prefixed.tokenizer)
+    def __init__(self, prefixed: Prefixed, runner: ModelRunner) -> None:
+        super().__init__(runner, prefixed.tokenizer)
         self.prefixed = prefixed
 
     def begin(self, z_scores: Tensor) -> Context:
         """The context that starts a text with these targets. NaN leaves an attribute free."""
         return Context.start([self.prefixed.start_token, *self.prefixed.prefix(z_scores, ~z_scores.isnan())])
 
-    def forward(self, tokens: Sequence[Context], **inputs: Any) -> Any:
-        return self.network(inputs_embeds=self.prefixed.embed(inputs.pop("input_ids")), **inputs)
+    @torch.inference_mode()
+    def forward(self, batch: Batch) -> np.ndarray:
+        ids = torch.as_tensor(batch.input_ids, device=self.runner.device)
+        return self.runner.run(batch, inputs_embeds=self.prefixed.embed(ids))
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,9 @@ class FineTuned(Batched):
         return folder
 
     def text_sampler(self, resources: BaselineResources) -> TextSampler:
-        trained = load_lora_model(self.network, self.trained(resources))
-        trained.merge_for_inference(resources.dtype)
-        return TextSampler(PrefixedModel(trained.to(resources.device)), resources.architecture.max_tokens)
+        trained = load_lora_model(self.network, folder := self.trained(resources))
+        runner = trained.inference_runner(resources.device, resources.dtype, folder)
+        return TextSampler(PrefixedModel(trained, runner), resources.architecture.max_tokens)
 
     def task(self, job: StyleJob, text_sampler: TextSampler) -> Task[Sample]:
         assert isinstance(text_sampler.model, PrefixedModel)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ctg_lib import defaults
 from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.devices import device_type
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, run, steps
 from ctg_lib.errors import InputError, check_choice
@@ -82,7 +83,7 @@ class StyleBaseline:
             "method": stable_name(method),
             **({} if isinstance(method, Baseline) else {"method_digest": function_digest(method)}),
             **resources.origin,
-            "device": resources.device.type,
+            "device": device_type(resources.device),
             "dtype": resources.dtype,
             **declared.training_budget(resources),
         }

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ctg_lib.decoding.loading import load_network
-from ctg_lib.decoding.local_model import choose_device, load_model
+from ctg_lib.decoding.devices import choose_device
+from ctg_lib.decoding.loading import load_network, load_tokenizer
+from ctg_lib.decoding.local_model import load_model
 from ctg_lib.linggen.batches import Examples
 from ctg_lib.linggen.config import TrainingConfig
 from ctg_lib.linggen.identity import corpus_digest, table_digest
@@ -51,9 +52,13 @@ class BaselineResources:
         self.origin = {"base": self.architecture.base, "data": table_digest(self.training, self.validation)}
 
     @cached_property
+    def tokenizer(self) -> Any:
+        return load_tokenizer(self.architecture.base)
+
+    @cached_property
     def text_sampler(self) -> TextSampler:
         """Samples from the unchanged base model. A line break ends a text, as the corpus has none."""
-        model = load_model(self.architecture.base, str(self.device), self.dtype)
+        model = load_model(self.architecture.base, self.device, self.dtype)
         return TextSampler(model, self.architecture.max_tokens, stop_character="\n")
 
     @cached_property
@@ -63,14 +68,14 @@ class BaselineResources:
 
     @property
     def start_token(self) -> int:
-        return start_token(self.text_sampler.model.tokenizer)
+        return start_token(self.tokenizer)
 
     @property
     def end_token(self) -> int:
-        return self.text_sampler.model.tokenizer.eos_token_id
+        return self.tokenizer.eos_token_id
 
     def encode_text(self, text: str) -> list[int]:
-        return encode_text(self.text_sampler.model.tokenizer, text)
+        return encode_text(self.tokenizer, text)
 
     @cached_property
     def examples(self) -> Examples:

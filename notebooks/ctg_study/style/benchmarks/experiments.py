@@ -52,7 +52,7 @@ class StyleBenchmark:
 
     def ablate(self, configs: Mapping[str, TrainingConfig], workers: int = 1) -> dict[str, SystemResults]:
         """Train a LingGen with each configuration, run it, and return its results by name."""
-        trainer, gpus = self._trainer(), int(self.resources.device.type == "cuda")
+        trainer, gpus = self._trainer(), int(self.resources.device == "cuda")
         folders = parallel_map(lambda pair: trainer(*pair), configs.items(), workers, gpus)
         untimed = replace(self, timed=0)
         return {folder.name: untimed._run_trained(folder) for folder in folders}

@@ -1,6 +1,7 @@
 """Each baseline's mechanism, on a toy language."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,8 +128,8 @@ def test_a_prefix_is_read_in_writing_as_in_training(kit, kind):
     network = kind(kit.architecture, kit.scaler).eval()
     values, ids = torch.tensor([[1.5, -1.0], [0.5, torch.nan]]), torch.tensor([[kit.start_token, 5, 6]] * 2)
     trained = network(ids, values.nan_to_num(), ~values.isnan()).log_softmax(-1)
-    network.merge_for_inference("float32")
-    model = PrefixedModel(network)
+    runner = network.inference_runner("cpu", "float32", Path())
+    model = PrefixedModel(network, runner)
     for row, expected in zip(values, trained, strict=True):
         written = model.predict([model.begin(row).extend(tokens) for tokens in ([], [5], [5, 6])])
         np.testing.assert_allclose(written, expected, atol=1e-4)

@@ -1,0 +1,1 @@
+"""The fast CPU path: a model is converted once to an int8 graph, which ONNX Runtime then runs."""
