@@ -1,8 +1,10 @@
 import csv
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from types import SimpleNamespace
 
 import docx
@@ -33,6 +35,22 @@ def test_output_is_utf_8_whatever_the_locale(tiny_folder):
         command, input=text, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
     )
     assert done.stdout.strip() == text
+
+
+def test_a_terminal_is_shown_the_same_text_as_it_grows(babbler):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+        def flush(self):
+            flushed.append(self.getvalue())
+
+    flushed, pipe, terminal = [], io.StringIO(), Terminal()
+    for output in (pipe, terminal):
+        with redirect_stdout(output):
+            main(["write", "Go.", "--words", "90"])
+    assert terminal.getvalue() == pipe.getvalue()
+    assert any(0 < count(shown) < 90 and shown.endswith(".") for shown in flushed)
 
 
 def test_write_prints_one_json_line(capsys):

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctg_lib import defaults
 from ctg_lib.commands.arguments import (
@@ -25,6 +26,9 @@ from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.attributes.style import style_of
 from ctg_lib.text.counting import count
+
+if TYPE_CHECKING:
+    from ctg_lib.writer import Writer
 
 _WRITER_OPTIONS = ("method", "device", "dtype", "batch_size", "server")
 
@@ -103,8 +107,22 @@ def _output_paths(args: Namespace) -> OutputPaths:
     return OutputPaths()
 
 
-def _report(items: Iterable[Item], args: Namespace) -> int:
-    """Print each text, unless it went to a file, and each miss. Return 1 if there was a miss."""
+def _stream(writer: "Writer", request: Request, seed: int) -> Result:
+    """Print a text as its sentences settle, and return its result."""
+    from ctg_lib.writer import watch
+
+    shown = 0
+    for state in watch(writer, request, seed):
+        text = state.text if isinstance(state, Result) else state.settled
+        print(text[shown:], end="", flush=True)
+        shown = max(shown, len(text))
+    print()
+    assert isinstance(state, Result)
+    return state
+
+
+def _report(items: Iterable[Item], args: Namespace, is_shown: bool = False) -> int:
+    """Print each text, unless it is shown or went to a file, and each miss. Return 1 if there was a miss."""
     from tqdm import tqdm
 
     status = 0
@@ -113,7 +131,8 @@ def _report(items: Iterable[Item], args: Namespace) -> int:
         if args.json:
             tqdm.write(json.dumps(item))
         elif not args.output:
-            tqdm.write("\n" * (number > 1) + result.text)
+            if not is_shown:
+                tqdm.write("\n" * (number > 1) + result.text)
             for name, target in result.style.items():
                 tqdm.write(f"{name}: {result.achieved[name]:.3g}, target {target:g}", file=sys.stderr)
         if not result.met:
@@ -142,6 +161,8 @@ def run(args: Namespace) -> int:
         if result.text.strip():  # a failure must not replace an earlier text
             write_atomically(document, f"{result.text}\n".encode())
         return _report([result.to_dict()], args)
+    if record is None and len(requests) == 1 and sys.stdout.isatty() and not args.json:
+        return _report([_stream(writer, requests[0], args.seed).to_dict()], args, is_shown=True)
     if record is None:
         return _report((result.to_dict() for result in writer.write_each(requests, seed=args.seed)), args)
     items = run_requests(
