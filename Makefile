@@ -32,7 +32,9 @@ lint: env
 	$(RUN) mypy
 	$(RUN) lint-imports
 
+# pip compiles llama.cpp for this processor, which takes a C++ compiler and about five minutes, once.
 bench: env
+	$(RUN) python -m pip install --quiet --no-binary llama-cpp-python "llama-cpp-python>=0.3,<0.4"
 	$(RUN) python -m tools.speed
 
 assignments: env

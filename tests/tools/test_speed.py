@@ -11,10 +11,10 @@ def test_a_ratio_is_geometric_with_students_interval():
     assert ratio([1, 4, 16], [1, 2, 4]) == pytest.approx((2, 0.3575, 11.19), rel=1e-3)
 
 
-def test_a_goal_is_met_from_the_right_side():
-    pairs = [[row, ours, 1] for row in ("one text", "batch, stock") for ours in (1.9, 2.1)]
-    slower, faster = table([{"pairs": pairs}]).splitlines()[2:]
-    assert slower.endswith("≤ 1.25, **missed** |") and faster.endswith("≥ 1.8, met |")
+def test_a_goal_is_the_most_that_a_ratio_may_be():
+    pairs = [[row, ours, 1] for row in ("1 rows", "16 rows") for ours in (0.9, 1.1)]
+    one, many = table([{"pairs": pairs}]).splitlines()[2:]
+    assert one.endswith("≤ 1.25, met |") and many.endswith("≤ 0.5, **missed** |")
 
 
 def test_the_manual_shows_the_recorded_table_whole():

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from ctg_lib import defaults
-from ctg_lib.decoding.sources import find_source
 from ctg_lib.io.records import read_record, resume_record
 from ctg_study.shared.notebook import run_folder
 from tools.speed.table import table
@@ -24,7 +23,10 @@ def main() -> None:
         options.output or run_folder("") / "speed.jsonl",
         f"{parser.prog} {shlex.join(sys.argv[1:])}",
     )
-    with resume_record(path, find_source(options.model, "cpu").settings, command) as (finished, append):
+    with resume_record(path, {"model": options.model, "device": "cpu", "dtype": "int8"}, command) as (
+        finished,
+        append,
+    ):
         for name in options.only:
             if name not in {item["id"] for item in finished}:
                 print(f"Timing {name}", file=sys.stderr, flush=True)

@@ -1,60 +1,71 @@
-"""What we are timed against. Each peer writes exactly the tokens that it is told to, with no control."""
+"""What we are timed against. Each peer does exactly the work that it is given, with no control."""
 
+import re
+import tempfile
 import time
+import weakref
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
-from openai import OpenAI
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM
 
-from ctg_lib.decoding.backend import chat_messages
-from tools.llama_server import serving
+from tools.llama_server import write_gguf
 
-_TEMPERATURE = 0.5
-_SLOT_TOKENS = 512
+TEMPERATURE = 0.5
 
 
 def timed[T](work: Callable[..., T], *arguments: object, **options: object) -> tuple[T, float]:
+    """What the call returns, and the seconds that it took."""
     began = time.perf_counter()
     return work(*arguments, **options), time.perf_counter() - began
 
 
-class Stock:
-    """`transformers.generate` in float32. A batch runs until its longest text is done."""
+class Transformers:
+    """`transformers.generate` in float32."""
 
     def __init__(self, model: str) -> None:
         self._network = AutoModelForCausalLM.from_pretrained(model, dtype="float32")
-        self._tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
-        self.seconds(["Warm up."], [4])
+        self.generate([1, 2], 4)
 
-    def seconds(self, messages: Sequence[str], tokens: Sequence[int]) -> float:
-        chats = [chat_messages([message]) for message in messages]
-        inputs = self._tokenizer.apply_chat_template(
-            chats, add_generation_prompt=True, padding=True, return_tensors="pt"
+    def generate(self, prompt: Sequence[int], tokens: int) -> None:
+        ids = torch.tensor([prompt])
+        length = {"min_new_tokens": tokens, "max_new_tokens": tokens}
+        self._network.generate(
+            ids, attention_mask=torch.ones_like(ids), **length, do_sample=True, temperature=TEMPERATURE
         )
-        length = {"min_new_tokens": max(tokens), "max_new_tokens": max(tokens)}
-        return timed(self._network.generate, **inputs, **length, do_sample=True, temperature=_TEMPERATURE)[1]
 
 
-def llama_seconds(weights: Path, messages: Sequence[str], tokens: Sequence[int]) -> float:
-    """At a fresh `llama-server` with a slot for each text, so that no earlier run is in its cache."""
-    slots, threads = len(messages), torch.get_num_threads()
-    options = f"--threads {threads} --parallel {slots} --ctx-size {slots * _SLOT_TOKENS}".split()
-    with serving(weights, *options) as url, OpenAI(base_url=url, api_key="none", timeout=None) as client:
+class LlamaCpp:
+    """llama.cpp at Q8_0, as pip compiles it on this machine for the package llama-cpp-python."""
 
-        def write(message: str, count: int) -> None:
-            reply = client.chat.completions.create(
-                model="local",
-                messages=chat_messages([message]),
-                max_tokens=count,
-                temperature=_TEMPERATURE,
-                extra_body={"ignore_eos": True},
+    def __init__(self, model: str) -> None:
+        import llama_cpp
+
+        features = llama_cpp.llama_print_system_info().decode()
+        if not re.search(r"(?:AVX2|NEON) = 1", features):
+            raise RuntimeError(f"this llama.cpp lacks vector instructions, and is no fair peer: {features}")
+        with tempfile.TemporaryDirectory() as folder:
+            write_gguf(model, path := Path(folder, "model.gguf"))
+            threads = dict.fromkeys(("n_threads", "n_threads_batch"), torch.get_num_threads())
+            self._scoring, self._writing = (
+                llama_cpp.Llama(str(path), logits_all=every, use_mmap=False, verbose=False, **threads)
+                for every in (True, False)
             )
-            if not reply.usage or reply.usage.completion_tokens != count:
-                raise RuntimeError(f"llama-server was to write {count} tokens, but reports {reply.usage}")
+        for loaded in (self._scoring, self._writing):
+            weakref.finalize(self, loaded.close)  # before Python's exit takes the library away
+        self.generate([1, 2], 4)
 
-        write("Warm up.", 4)
-        with ThreadPoolExecutor(slots) as pool:
-            return timed(lambda: list(pool.map(write, messages, tokens)))[1]
+    def begin(self, prompt: Sequence[int]) -> None:
+        self._scoring.reset()
+        self._scoring.eval(prompt)
+
+    def forward(self, tokens: Sequence[int]) -> None:
+        """One pass that gives logits for each of the tokens, which is then forgotten."""
+        self._scoring.eval(tokens)
+        self._scoring.n_tokens -= len(tokens)
+
+    def generate(self, prompt: Sequence[int], tokens: int) -> None:
+        self._writing.reset()
+        for _ in zip(range(tokens), self._writing.generate(prompt, temp=TEMPERATURE), strict=False):
+            pass

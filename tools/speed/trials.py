@@ -1,32 +1,35 @@
-"""The measurements. Ours and its peer take turns, so a slow minute of the machine falls on both."""
+"""The measurements. We and the peer take turns, so that a slow minute of the machine falls on both."""
 
 import math
+import os
 import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from itertools import cycle
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
-from ctg_lib import LingGen, Writer, defaults
+from ctg_lib import LingGen, Request, Writer, defaults
 from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.loading import load_network
 from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.decoding.sources import find_source
 from ctg_lib.evaluation.benchmarks import load_examples, load_requests
 from ctg_lib.markergen.prompts import plain_message
-from ctg_lib.request import Request
 from ctg_study.shared.quality import surprisals
-from tools.llama_server import write_gguf
-from tools.speed.peers import Stock, llama_seconds, timed
+from tools.speed.peers import TEMPERATURE, LlamaCpp, Transformers, timed
 
-_MIXED_WORDS = (10, 20, 30, 45, 60, 80, 100, 120)
+GRANITE, LARGE_MODEL = "ibm-granite/granite-4.0-350m", "HuggingFaceTB/SmolLM3-3B"
+_PROMPT = range(1000, 1128)
+_ROUNDS, _PASSES_IN_A_ROUND = 10, 7
 _STYLE_TOKENS = 40
+_CTG = str(Path(sys.executable).with_name("ctg"))
+_FIVE_WORDS = ("write", "--words", "5", "--device", "cpu", "--model")
 
 
 class Pair(NamedTuple):
@@ -35,96 +38,113 @@ class Pair(NamedTuple):
     beside: float
 
 
-def _warm_writer(model: str, method: str = defaults.METHOD, batch_size: int = 1) -> Writer:
-    Writer(model, method="truncate", device="cpu", progress=False).write("Warm up.", 3)
-    return Writer(model, method=method, device="cpu", batch_size=batch_size, progress=False)
+def _milliseconds(work: Callable[..., object], *arguments: object) -> float:
+    """The median time of a few calls."""
+    return 1000 * median(timed(work, *arguments)[1] for _ in range(_PASSES_IN_A_ROUND))
 
 
-def _tokens(model: str, text: str) -> int:
-    """Of the delivered text alone: markers and discarded forks are cost."""
-    return len(find_source(model, "cpu").model_for(0).encode(text))
+def passes(model: str) -> Iterator[Pair]:
+    """One forward pass of 1, 4 and 16 rows after a prompt of 128 tokens."""
+    ours, llama, prompt = load_model(model, "cpu"), LlamaCpp(model), Context.start(_PROMPT)
+    ours.predict([prompt])
+    llama.begin(_PROMPT)
+    weight_bytes = sum(weight.numel() for weight in load_network(model).parameters())  # one for each weight
+    weights = torch.ones(weight_bytes // 4)
+    for _ in range(_ROUNDS):
+        for rows in (1, 4, 16):
+            own = _milliseconds(ours.predict, [prompt.extend([token]) for token in range(rows)])
+            yield Pair(f"{rows} rows", own, _milliseconds(llama.forward, _PROMPT[:rows]))
+            if rows == 1:
+                yield Pair("weights", own, _milliseconds(weights.sum))
+
+
+def _decode(model: LocalModel, contexts: Sequence[Context], tokens: int, temperature: float) -> None:
+    """Sample so many tokens after each context, side by side, with no control and no stopping."""
+    sampler, rng = Sampler(temperature), random.Random(0)
+    for _ in range(tokens):
+        rows = zip(contexts, model.predict(contexts), strict=True)
+        contexts = [Context(sampler.draw(row, rng, model.stop_tokens), context) for context, row in rows]
 
 
 def one_text(model: str) -> Iterator[Pair]:
-    writer, stock = _warm_writer(model), Stock(model)
+    """Landing on 100 words, beside as many tokens as it delivered, written with no control."""
+    ours, stock, llama = load_model(model, "cpu"), Transformers(model), LlamaCpp(model)
+    writer = Writer(model, device="cpu", progress=False)
+    writer.write("Warm up.", 3)
     for example in load_requests("sample", 8):
         request = Request(example.prompt, 100)
         [result], seconds = timed(writer.write_many, [request])
-        message = plain_message(request.prompt, request.target)
-        yield Pair("one text", seconds, stock.seconds([message], [_tokens(model, result.text)]))
-
-
-def batch(model: str) -> Iterator[Pair]:
-    """The peers write as many tokens in all, shared out by target, so our runaways do not pad their batch."""
-    prompts = [request.prompt for source in ("short", "sample") for request in load_requests(source, 24)]
-    requests = list(map(Request, prompts[:32], cycle(_MIXED_WORDS)))
-    messages = [plain_message(request.prompt, request.target) for request in requests]
-    aims = [request.target.aim for request in requests]
-    writer, stock = _warm_writer(model, "markers", len(requests)), Stock(model)
-    with tempfile.TemporaryDirectory() as folder:
-        write_gguf(model, weights := Path(folder, "model.gguf"))
-        for seed in range(3):
-            results, seconds = timed(writer.write_many, requests, seed=seed)
-            total = sum(_tokens(model, result.text) for result in results)
-            shares = [round(total * aim / sum(aims)) for aim in aims]
-            yield Pair("batch, stock", total / seconds, sum(shares) / stock.seconds(messages, shares))
-            yield Pair(
-                "batch, llama", total / seconds, sum(shares) / llama_seconds(weights, messages, shares)
-            )
+        prompt = ours.encode_chat([plain_message(request.prompt, request.target)])
+        tokens = len(ours.encode(result.text))
+        yield Pair(
+            "text, ours", seconds, timed(_decode, ours, [Context.start(prompt)], tokens, TEMPERATURE)[1]
+        )
+        yield Pair("text, transformers", seconds, timed(stock.generate, prompt, tokens)[1])
+        yield Pair("text, llama", seconds, timed(llama.generate, prompt, tokens)[1])
 
 
 def perplexity(model: str) -> Iterator[Pair]:
-    texts = [text for source in ("short", "sample") for _, text in load_examples(source)]
-    fast, exact = (
-        [math.exp(fmean(surprisals(load_model(model, "cpu", dtype), text))) for text in texts]
-        for dtype in ("auto", "float32")
-    )
-    return map(Pair, cycle(["perplexity"]), fast, exact)
-
-
-def long_text(model: str) -> Iterator[Pair]:
-    writer = _warm_writer(model)
-    for request in load_requests("long", 3):
-        long, short = (timed(writer.write, request.prompt, words)[1] for words in (1000, 100))
-        yield Pair("long text", long, short)
-
-
-def _milliseconds_a_token(model: LocalModel, start: Context, seed: int) -> float:
-    """With the default number of candidates side by side."""
-    sampler, rng = Sampler(defaults.STYLE_TEMPERATURE), random.Random(seed)
-
-    def write(contexts: list[Context]) -> None:
-        for _ in range(_STYLE_TOKENS):
-            rows = zip(contexts, model.predict(contexts), strict=True)
-            contexts = [Context(sampler.draw(row, rng, model.stop_tokens), context) for context, row in rows]
-
-    return 1000 * timed(write, [start] * defaults.CANDIDATES)[1] / defaults.CANDIDATES / _STYLE_TOKENS
+    """The perplexity of reference answers after their prompts, as granite needs its chat template."""
+    answers = [
+        (text, asked.prompt) for source in ("short", "sample") for asked, text in load_examples(source)
+    ]
+    for row, name in {"perplexity": model, "perplexity, granite": GRANITE}.items():
+        fast, exact = (
+            [math.exp(fmean(surprisals(load_model(name, "cpu", dtype), *pair))) for pair in answers]
+            for dtype in ("int8", "float32")
+        )
+        yield from (Pair(row, *pair) for pair in zip(fast, exact, strict=True))
 
 
 def style(model: str) -> Iterator[Pair]:
-    """The shipped models, with all their attributes set, beside their own network without its steering."""
+    """The shipped models, with all their attributes set, beside their own network without conditioning."""
+
+    def per_token(backend: LocalModel, start: Context) -> float:
+        starts = [start] * defaults.CANDIDATES
+        seconds = timed(_decode, backend, starts, _STYLE_TOKENS, defaults.STYLE_TEMPERATURE)[1]
+        return 1000 * seconds / len(starts) / _STYLE_TOKENS
+
     for name in ("published", "feedback"):
         linggen = LingGen.from_pretrained(name, device="cpu")
-        steered = linggen._model
-        base, targets = LocalModel(steered.network, steered.tokenizer), np.zeros(len(linggen.attributes))
-        for seed in range(10):
-            ours = _milliseconds_a_token(steered, steered.begin(targets), seed)
-            yield Pair(name, ours, _milliseconds_a_token(base, Context(steered.linggen.start_token), seed))
+        backend, targets = linggen._model, np.zeros(len(linggen.attributes))
+        base = LocalModel(backend.runner, backend.tokenizer)
+        for _ in range(_ROUNDS):
+            ours = per_token(backend, backend.begin(targets))
+            yield Pair(name, ours, per_token(base, Context(backend.linggen.start_token)))
+
+
+def _check_status(status: int) -> None:
+    if status not in (0, 1):  # 1 is a missed length
+        raise RuntimeError(f"ctg failed with status {status}, so its time means nothing")
 
 
 def start_up(model: str) -> Iterator[Pair]:
-    """Beside one second, so that the ratio is the time."""
-    ctg = Path(sys.executable).with_name("ctg")
-    for row, arguments in [("help", ["--help"]), ("count", ["count", "-"])] * 10:
-        options = {"input": b"Three short words.", "capture_output": True, "check": True}
-        yield Pair(row, timed(subprocess.run, [ctg, *arguments], **options)[1], 1.0)
+    """Whole processes, once the model has been converted. They have no peer."""
+    load_model(model, "cpu")
+    for request in load_requests("short", _ROUNDS):
+        commands = {
+            "help": ["--help"],
+            "count": ["count", "-"],
+            "five words": [*_FIVE_WORDS, model, request.prompt],
+        }
+        for row, arguments in commands.items():
+            done, seconds = timed(
+                subprocess.run, [_CTG, *arguments], input=b"Some words.", capture_output=True
+            )
+            _check_status(done.returncode)
+            yield Pair(row, seconds, 1.0)
 
 
-TRIALS: tuple[Callable[[str], Iterator[Pair]], ...] = (
-    start_up,
-    style,
-    perplexity,
-    one_text,
-    batch,
-    long_text,
-)
+def memory(model: str) -> Iterator[Pair]:
+    """The peak memory of a process that converts the large model and writes, and of one that only writes."""
+    with tempfile.TemporaryDirectory() as cache:
+        for row in ("memory, converting", "memory"):
+            command = [_CTG, *_FIVE_WORDS, LARGE_MODEL, "Why do cats purr?"]
+            process = os.posix_spawn(_CTG, command, os.environ | {"CTG_CACHE_DIR": cache})
+            _, status, usage = os.wait4(process, 0)
+            _check_status(os.waitstatus_to_exitcode(status))
+            yield Pair(row, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 1.0)
+
+
+# Memory comes first, since a new process counts its parent's peak as its own.
+TRIALS: tuple[Callable[[str], Iterator[Pair]], ...] = (memory, start_up, passes, one_text, style, perplexity)
