@@ -3,7 +3,6 @@
 import math
 
 import regex
-from wordfreq import zipf_frequency
 
 from ctg_lib.editing import config
 from ctg_lib.landing.rewards.content import filler_penalty
@@ -16,6 +15,8 @@ _NUMBER = regex.compile(r"\d+(?:[.,:]\d+)*")
 
 def content(text: str) -> dict[str, float]:
     """The weight of each distinct word stem in the text."""
+    from wordfreq import zipf_frequency  # slow to import, and writing a new text never needs it
+
     return {word[:_STEM]: max(_COMMONEST - zipf_frequency(word, "en"), 0) for (word,) in ngrams(text, 1)}
 
 
