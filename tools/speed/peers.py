@@ -6,6 +6,7 @@ import time
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from transformers import AutoModelForCausalLM
@@ -45,7 +46,13 @@ class LlamaCpp:
         features = llama_cpp.llama_print_system_info().decode()
         if not re.search(r"(?:AVX2|NEON) = 1", features):
             raise RuntimeError(f"this llama.cpp lacks vector instructions, and is no fair peer: {features}")
-        with tempfile.TemporaryDirectory() as folder:
+        # Its kernels for Intel's AMX crash on this model, and the package has no option to leave them out.
+        parameters = llama_cpp.llama_model_default_params()
+        parameters.use_extra_bufts = "AMX_INT8 = 1" not in features
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            patch.object(llama_cpp.llama_cpp, "llama_model_default_params", lambda: parameters),
+        ):
             write_gguf(model, path := Path(folder, "model.gguf"))
             threads = dict.fromkeys(("n_threads", "n_threads_batch"), torch.get_num_threads())
             self._scoring, self._writing = (
