@@ -26,10 +26,12 @@ parts:
     chapters:
       - file: notebooks/11_attention_and_entropy
       - file: notebooks/12_length_and_style
+      - file: notebooks/13_editing
   - caption: Manual
     chapters:
       - file: book/manual/install
       - file: book/manual/writing
+      - file: book/manual/editing
       - file: book/manual/steering
       - file: book/manual/files
       - file: book/manual/counting

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ctg_lib.decoding.scheduler import together
-    from ctg_lib.editing.markergen_landing import MarkerGen
+    from ctg_lib.editing.three_stages import MarkerGen
     from ctg_lib.errors import InputError
     from ctg_lib.landing.search import Landing
     from ctg_lib.linggen.best_of_n import Styled
@@ -40,7 +40,7 @@ _HOMES = {
     "InputError": "errors",
     "Landing": "landing.search",
     "LingGen": "linggen.generation",
-    "MarkerGen": "editing.markergen_landing",
+    "MarkerGen": "editing.three_stages",
     "Markers": "markergen.markers",
     "Playground": "playground",
     "Request": "request",

@@ -5,6 +5,8 @@ from ctg_lib.errors import InputError
 TARGET_WORDS = 50_000
 TARGET_CHARACTERS = 300_000
 PROMPT_CHARACTERS = 1_000_000
+INSTRUCTION_CHARACTERS = 2_000
+EDITED_WORDS = 10_000
 REQUESTS = 100_000  # in one file
 TEXTS = 10_000_000  # of a corpus that is held in memory
 ROW_CHARACTERS = 20_000_000  # also of a line, and of a file that is one text

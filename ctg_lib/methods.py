@@ -20,7 +20,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method, MethodCall
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.editing import config as editing_config
-from ctg_lib.editing.markergen_landing import MarkerGen
+from ctg_lib.editing.three_stages import MarkerGen
 from ctg_lib.errors import InputError, check_choice
 from ctg_lib.io.function_digest import function_digest
 from ctg_lib.io.records import text_digest
@@ -115,28 +115,21 @@ def method_settings(method: Method) -> dict[str, Any]:
 def call_for(request: Request, method: Method) -> MethodCall:
     """The function that serves this request with this method: it writes or rewrites, with any style."""
     is_styled = bool(request.style) or request.chars is not None
+    if isinstance(method, Landing) and request.rewrite:
+        from ctg_lib.editing.editor import edit  # it imports the parser, which writing does not need
+
+        return edit
     if isinstance(method, Landing):
-        return _landing_call(method, request.rewrite, is_styled)
+        return method.write_styled if is_styled else method
     if not request.rewrite:
         return partial(_with_style_in_prompt, method) if is_styled else method
-    if is_styled:
+    if is_styled or request.has_editing_options:
         raise InputError(
-            "only landing rewrites to a style or characters, here or at a server that continues answers"
+            "only landing, the default method, rewrites with options other than a length in words"
         )
     if not method.can_rewrite:
         raise InputError("this method cannot rewrite a text: choose landing, markergen or revise")
     return method.rewrite
-
-
-def _landing_call(landing: Landing, is_rewrite: bool, is_styled: bool) -> MethodCall:
-    """Landing has its own rewards for a style, and rewrites through `editing`, which is built on it."""
-    if not is_styled:
-        return MarkerGen(landing=landing).rewrite if is_rewrite else landing
-    if not is_rewrite:
-        return landing.write_styled
-    from ctg_lib.editing.restyling import restyle  # it loads the parser, which a length alone does not need
-
-    return partial(restyle, landing=landing)
 
 
 def _with_style_in_prompt(method: Method, job: Job) -> Task[Draft]:

@@ -20,11 +20,12 @@ _SLIDERS = {  # each attribute's first value, lowest, highest and step
     "lexical_sophistication": (0.25, 0.05, 0.5, 0.01),
     "unique_adjective_ratio": (0.15, 0, 0.4, 0.01),
 }
+_TASKS = (("Write from a prompt", False), ("Edit my own text", True))
 _METHODS = ("landing-markers", "landing", "markers", "plain")
 
 
 class Playground(widgets.VBox):
-    """A notebook widget with a prompt, a length and sliders for the style. Put it last in a cell.
+    """A notebook widget that writes or edits a text, with sliders for the style. Put it last in a cell.
 
     Args:
         model: A Hugging Face id or a folder.
@@ -40,6 +41,11 @@ class Playground(widgets.VBox):
         self._prompt = widgets.Textarea(
             "Explain photosynthesis.", description="Prompt", layout={"width": "95%"}
         )
+        self._task = widgets.Dropdown(options=_TASKS, description="Task")
+        self._task.observe(self._show_task, "value")
+        self._keep = widgets.Text(
+            description="Keep", placeholder="a phrase that no edit may touch", layout={"display": "none"}
+        )
         self._words = widgets.Text("50", description="Words", placeholder="60, 100-150 or <100")
         self._method = widgets.Dropdown(options=_METHODS, description="Method")
         self._seed = widgets.BoundedIntText(0, min=0, max=10**9, description="Seed")
@@ -50,21 +56,48 @@ class Playground(widgets.VBox):
         self._view = widgets.HTML()
         rows = [widgets.HBox(pair) for pair in self._attributes.values()]
         super().__init__(
-            [self._prompt, self._words, self._method, self._seed, *rows, self._button, self._view]
+            [
+                self._task,
+                self._prompt,
+                self._words,
+                self._keep,
+                self._method,
+                self._seed,
+                *rows,
+                self._button,
+                self._view,
+            ]
         )
+
+    def _show_task(self, _: object) -> None:
+        """Show the controls of the chosen task. The style is cleared, so that an edit keeps the text's."""
+        is_edit = self._task.value
+        self._prompt.description, self._prompt.rows = ("Text", 10) if is_edit else ("Prompt", 2)
+        self._button.description = "Edit" if is_edit else "Write"
+        self._keep.layout.display, self._method.layout.display = (None, "none") if is_edit else ("none", None)
+        for box, _ in self._attributes.values():
+            box.value = False
 
     def _write(self, _: object) -> None:
         """Write a text from the controls' values, and show it as it grows."""
         self._button.disabled = True
         try:
             style = {name: slider.value for name, (box, slider) in self._attributes.items() if box.value}
-            request = Request(self._prompt.value, self._words.value, style=style)
+            if self._task.value:
+                keep = [self._keep.value] if self._keep.value.strip() else []
+                request = Request(
+                    self._prompt.value, self._words.value or None, rewrite=True, style=style, keep=keep
+                )
+            else:
+                request = Request(self._prompt.value, self._words.value, style=style)
+            writer = self._writers["landing" if request.rewrite else self._method.value]
             self._view.value = as_html("", (), "Loading the model…")
-            for state in watch(self._writers[self._method.value], request, self._seed.value):
+            for state in watch(writer, request, self._seed.value):
                 if isinstance(state, Result):
+                    shown = as_html(state.text, state.markers, "")
                     self.result, self._view.value = (
                         state,
-                        as_html(state.text, state.markers, "") + _table(state),
+                        (state._repr_html_() if request.rewrite else "") + shown + _table(state),
                     )
                 else:
                     self._view.value = as_html(state.settled, state.settled_markers, "Writing…")

@@ -1,16 +1,19 @@
 """What a user asks for: a prompt, a length and a style, checked when the request is made."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctg_lib import limits
-from ctg_lib.errors import InputError
+from ctg_lib.errors import InputError, check_choice
 from ctg_lib.text.attributes.names import COUNTS
 from ctg_lib.text.attributes.style import check_style
 from ctg_lib.text.counting import count, count_characters
+from ctg_lib.text.document import Document
 from ctg_lib.text.language import characters_in_a_word, is_chinese
+from ctg_lib.text.prose import find_phrase
 from ctg_lib.text.targets import Target
 
+EDITS = ("reword", "delete")
 _ABOUT_AS_LONG = 15  # percent
 
 
@@ -21,12 +24,15 @@ class Request:
     Args:
         prompt: What to write. With `rewrite`, it is the text to bring to length.
         words: The length in words: 60, "100-150", "50+-10%", "<100" or ">500". It may be left out if
-            `chars` is given, or if a text is only rewritten to a style.
+            `chars` is given, or if a text is only rewritten to a style or an instruction.
         id: The item's name in a run record. It also gives the item its own seed, so that its text does not
             depend on its position in a batch. By default, items are numbered from 1.
         rewrite: Whether to rewrite `prompt` rather than answer it.
         style: Target values for attributes, such as `{"readability": 5}`.
         chars: A limit on characters with spaces, such as 280, or a range such as "200-280".
+        instruction: For a rewrite, what to tell the model that rewords the sentences, such as "Be formal."
+        keep: For a rewrite, phrases of the text that no edit may touch.
+        edits: For a rewrite, "reword" to allow every kind of edit, or "delete" to allow only deletions.
     """
 
     prompt: str
@@ -35,9 +41,13 @@ class Request:
     rewrite: bool = False
     style: Mapping[str, float] = field(default_factory=dict, hash=False, kw_only=True)
     chars: int | str | None = field(default=None, kw_only=True)
+    instruction: str = field(default="", kw_only=True)
+    keep: Sequence[str] = field(default=(), kw_only=True)
+    edits: str = field(default="reword", kw_only=True)
 
     def __post_init__(self) -> None:
         self._check_prompt()
+        self._check_editing_options()
         check_style(self.style, Target(1, None, 1))
         target, chars = self.target, self.character_target
         if chars:
@@ -65,6 +75,39 @@ class Request:
         except UnicodeEncodeError:
             raise InputError(f"{what} has half a character, or bytes that are not UTF-8: retype it") from None
 
+    def _check_editing_options(self) -> None:
+        phrases = [self.keep] if isinstance(self.keep, str) else self.keep
+        if not isinstance(phrases, list | tuple) or not all(
+            isinstance(own, str) and own.strip() for own in phrases
+        ):
+            raise InputError(f"keep must be a list of phrases from the text, not {self.keep!r}")
+        object.__setattr__(self, "keep", tuple(phrases))
+        if not isinstance(self.instruction, str):
+            raise InputError(f"the instruction must be text, not {type(self.instruction).__name__}")
+        limits.check_limit(
+            "the instruction",
+            len(self.instruction),
+            limits.INSTRUCTION_CHARACTERS,
+            "characters",
+            "shorten it",
+        )
+        check_choice("kind of edits", self.edits, EDITS)
+        if self.has_editing_options and not self.rewrite:
+            raise InputError(
+                "an instruction, keep and edits are for a text to rewrite: give one, or leave them out"
+            )
+        if self.instruction and self.edits == "delete":
+            raise InputError("deletions alone cannot follow an instruction: leave out one of the two")
+        document = Document.parse(self.prompt) if self.keep else None
+        for phrase in self.keep:
+            if document and not any(find_phrase(document, phrase)):
+                raise InputError(f"{phrase!r} is to be kept, but is not in the text: check its spelling")
+
+    @property
+    def has_editing_options(self) -> bool:
+        """Whether any option is set that only our editor can follow."""
+        return bool(self.instruction or self.keep or self.edits != "reword")
+
     def _check_room(self, words: Target, chars: Target) -> None:
         """Raise if the targets cannot all be met, even by words of half or twice the usual size."""
         size = characters_in_a_word(self.prompt)
@@ -86,7 +129,7 @@ class Request:
             words = int(self.style["total_words"])
         if chars:
             return self._aimed_at(chars, None if words is None else Target.parse(words))
-        if words is None and self.rewrite and self.style:
+        if words is None and self.rewrite and (self.style or self.instruction):
             words = f"{count(self.prompt)}+-{_ABOUT_AS_LONG}%"
         if words is None:
             raise InputError("there is no length: give one in words, such as 60, or in characters")

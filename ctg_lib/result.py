@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
+from ctg_lib.text.changes import Change, with_changes, word_diff
 from ctg_lib.text.counting import count_characters
 
 _MARK_STYLE = "border-radius:3px;padding:0 2px;color:#111;white-space:nowrap;background:"
+_CHANGE_STYLE = "border-radius:3px;color:#111;background:"
 
 
 class Marker(NamedTuple):
@@ -47,7 +49,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Result:
-    """A finished text, with how it was made. In a notebook it shows with its markers highlighted.
+    """A finished text, with how it was made. In a notebook it shows with its markers or changes marked.
 
     Attributes:
         text: The text, without any markers.
@@ -71,6 +73,8 @@ class Result:
         chars: The target in characters, or "" if there was none.
         style: The attribute values that were asked for.
         achieved: The measured value of each attribute in `style`.
+        changes: For a rewrite, each `Change` that turns the source into `text`, in order.
+        source: For a rewrite, the text that was given. `to_dict` leaves it out, as it does a prompt.
     """
 
     text: str
@@ -90,10 +94,12 @@ class Result:
     chars: str = ""  # the target in characters, if there was one
     style: dict[str, float] = field(default_factory=dict, hash=False)
     achieved: dict[str, float] = field(default_factory=dict, hash=False)
+    changes: tuple[Change, ...] = ()
+    source: str = field(default="", repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as a dictionary that can be written as JSON."""
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "source"}
 
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
@@ -105,6 +111,7 @@ class Result:
         values = {own.name: item[own.name] for own in fields(cls) if own.name in item}
         values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
         values["stages"] = tuple(Stage(**stage) for stage in item.get("stages", ()))
+        values["changes"] = tuple(Change(**change) for change in item.get("changes", ()))
         return cls(**values)
 
     @property
@@ -112,12 +119,29 @@ class Result:
         """The text with its markers put back, as the model read it."""
         return _with_markers(self.text, self.markers, str, lambda marker: marker.label)
 
+    @property
+    def diff(self) -> str:
+        """The source of a rewrite with its changes in place, as [-deleted-] and {+inserted+}."""
+        return word_diff(self.source, self.changes) if self.source else self.text
+
     def __str__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
         styles = (f"; {name} {self.achieved[name]:.3g}, target {goal:g}" for name, goal in self.style.items())
-        return as_html(self.text, self.markers, self.verdict + "".join(styles))
+        caption = self.verdict + "".join(styles)
+        if not self.source:
+            return as_html(self.text, self.markers, caption)
+        deleted = f'<del style="{_CHANGE_STYLE}#f6c9b4">{{}}</del>'.format
+        inserted = f'<ins style="{_CHANGE_STYLE}#bfe0f5">{{}}</ins>'.format
+        shown = with_changes(
+            self.source,
+            self.changes,
+            html.escape,
+            lambda old: deleted(html.escape(old)),
+            lambda new: inserted(html.escape(new)),
+        )
+        return _framed(shown, caption)
 
     @property
     def verdict(self) -> str:
@@ -136,10 +160,14 @@ def as_html(text: str, markers: Sequence[Marker], caption: str) -> str:
         title = "imitated by the model" if marker.imitated else "inserted by the counter"
         return f'<mark style="{_MARK_STYLE}{look}" title="{title}">{html.escape(marker.label)}</mark>'
 
+    return _framed(_with_markers(text, markers, html.escape, highlight), caption)
+
+
+def _framed(body: str, caption: str) -> str:
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="border-left:3px solid #0173b2;'
         'padding:.2em .8em;margin:.5em 0"><div style="white-space:pre-wrap">'
-        f"{_with_markers(text, markers, html.escape, highlight)}</div>"
+        f"{body}</div>"
         f"<small><b>{html.escape(caption)}</b></small></div>"
     )
 

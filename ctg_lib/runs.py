@@ -17,7 +17,10 @@ def fingerprint(request: Request) -> str:
     """Hash a request. A record holds this and not the prompt, which may not be ours to share."""
     style = "".join(f" {name}={float(value)}" for name, value in sorted(request.style.items()))
     chars = f" chars={request.character_target}" * (request.chars is not None)
-    return text_digest(f"{'rewrite ' * request.rewrite}{request.target}{chars}{style}\n{request.prompt}")
+    editing = f" {request.instruction!r} {request.keep} {request.edits}" * request.has_editing_options
+    return text_digest(
+        f"{'rewrite ' * request.rewrite}{request.target}{chars}{style}{editing}\n{request.prompt}"
+    )
 
 
 class Run(NamedTuple):

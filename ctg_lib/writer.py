@@ -3,6 +3,7 @@
 import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import batched, chain, groupby
 from typing import Any, NamedTuple
@@ -16,13 +17,16 @@ from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.decoding.sources import find_source
 from ctg_lib.decoding.timing import PassTimer
+from ctg_lib.editing.limits import check_editable
 from ctg_lib.errors import InputError, Refusal, check_choice, check_whole
+from ctg_lib.landing.search import Landing
 from ctg_lib.methods import call_for, find_method, method_settings
 from ctg_lib.parallel import parallel_map
 from ctg_lib.request import Request
 from ctg_lib.result import Result
 from ctg_lib.text.attributes.style import Style, achieved, style_of
-from ctg_lib.text.counting import COUNTERS, count
+from ctg_lib.text.changes import diff
+from ctg_lib.text.counting import COUNTERS, count, count_characters
 
 type Length = int | str | None
 
@@ -34,6 +38,7 @@ class _PreparedJob(NamedTuple):
     method: MethodCall
     seed: int
     forks: int
+    is_rewrite: bool
 
 
 class Writer:
@@ -125,8 +130,13 @@ class Writer:
         like: str | None = None,
         chars: Length = None,
         seed: int = 0,
+        instruction: str = "",
+        keep: Sequence[str] = (),
+        edits: str = "reword",
     ) -> Result:
-        """Bring your own text to another length or style, and keep its content.
+        """Bring your own text to another length or style, by small edits that keep what it says.
+
+        If safe edits cannot reach the length, the result is the closest text, and its `met` is false.
 
         Args:
             text: The text to rewrite. If it meets the targets already, it is returned unchanged.
@@ -137,8 +147,20 @@ class Writer:
             chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
                 alone or beside `words`.
             seed: The seed of the sampling. Another seed gives another text.
+            instruction: What to tell the model that rewords the sentences, such as "Be formal."
+            keep: Phrases of the text that no edit may touch.
+            edits: "reword" to allow every kind of edit, or "delete" to allow only deletions.
         """
-        request = Request(text, words, rewrite=True, style=style_of(style, like, words), chars=chars)
+        request = Request(
+            text,
+            words,
+            rewrite=True,
+            style=style_of(style, like, words),
+            chars=chars,
+            instruction=instruction,
+            keep=keep,
+            edits=edits,
+        )
         [result] = self.write_many([request], seed=seed)
         return result
 
@@ -205,23 +227,31 @@ class Writer:
         """Check every request and make its job, so that bad input fails before the first token is written."""
         check_whole("seed", seed, minimum=0)
         checked = [_as_request(request) for request in requests]
-        if any(request.style for request in checked):
+        if any(request.style or self._is_edited(request) for request in checked):
             achieved({"sentences": 1}, "")  # a missing parser shows before the model loads
         prepared_jobs = []
         for index, request in enumerate(checked):
-            method = call_for(request, self._method)
+            method = self._asked if self._is_edited(request) else self._method
             own_seed = item_seed(seed, index, request.id)
+            where = f"item {request.id or index + 1}: " * (len(checked) > 1)
+            is_open = not _is_done_already(request, self._counter)
+            with _errors_at(where):
+                call = call_for(request, method)
+                if is_open and self._is_edited(request):
+                    check_editable(request.prompt)
             model = self._source.model_for(own_seed)
             job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
             job.style, job.chars = request.style, request.character_target
-            try:
-                if not _is_done_already(request, job.counter):
+            job.instruction, job.keep, job.edits = request.instruction, request.keep, request.edits
+            if is_open and not self._is_edited(request):  # the editor shows the model a sentence at a time
+                with _errors_at(where):
                     job.check_fits()
-            except InputError as error:
-                where = f"item {request.id or index + 1}: " if len(checked) > 1 else ""
-                raise InputError(f"{where}{error}") from None
-            prepared_jobs.append(_PreparedJob(job, method, own_seed, self._method.max_forks))
+            prepared_jobs.append(_PreparedJob(job, call, own_seed, method.max_forks, request.rewrite))
         return prepared_jobs
+
+    def _is_edited(self, request: Request) -> bool:
+        """Whether a request goes to our editor, which any server can run, as it continues no answer."""
+        return request.rewrite and isinstance(self._asked, Landing)
 
     def _run(self, prepared_jobs: Sequence[_PreparedJob], progress: bool) -> Iterator[list[Result]]:
         """Run the jobs. After each forward pass, yield the results that have become ready, in order."""
@@ -278,7 +308,7 @@ def watch(writer: Writer, request: Request, seed: int) -> Iterator[Job | Result]
 
 def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[Result]:
     """Run one job's method, and turn its final draft into a result."""
-    job, method, seed, _ = prepared
+    job, method, seed, _, is_rewrite = prepared
     running.append(job)
     try:
         draft = yield from timer.timed(method(job), job.usage)
@@ -287,6 +317,8 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
         draft = job.draft_from_text("", "refused")
     running.remove(job)
     job.settled = draft.text
+    source = job.prompt * is_rewrite
+    changes = () if not is_rewrite else diff(source, draft.text) if job.changes is None else job.changes
     return Result(
         text=draft.text,
         words=draft.words,
@@ -305,14 +337,27 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
         chars=job.chars.as_characters() if job.chars else "",
         style={name: float(value) for name, value in job.style.items()},
         achieved=achieved(job.style, draft.text),
+        changes=tuple(changes),
+        source=source,
     )
 
 
 def _is_done_already(request: Request, counter: str) -> bool:
     """Whether a text to rewrite already has the target length, so that the model need not read it."""
-    if not request.rewrite or request.style or request.chars is not None:
-        return False
-    return request.target.accepts(count(request.prompt, counter))
+    chars = request.character_target
+    fits = request.target.accepts(count(request.prompt, counter)) and (
+        not chars or chars.accepts(count_characters(request.prompt.rstrip()))
+    )
+    return request.rewrite and fits and not (request.style or request.instruction)
+
+
+@contextmanager
+def _errors_at(where: str) -> Iterator[None]:
+    """Begin the message of an `InputError` with the item that caused it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}{error}") from None
 
 
 def _as_request(item: object) -> Request:

@@ -91,3 +91,13 @@ def test_a_text_streams_in_with_markers_and_meets_its_sliders(lab):
         assert [row[:2] for row in rows] == [["words", "40"], ["readability", "6"], ["sentences", "5"]]
         assert int(rows[0][2]) == count(text) > 30
         expect(write).to_be_enabled()
+
+        page.get_by_label("Task").select_option(label="Edit my own text")
+        page.get_by_label("Text", exact=True).fill(
+            "We came <b early in order to see it. We left in order to eat."
+        )
+        page.get_by_label("Keep", exact=True).fill("in order to eat")
+        words.fill("13")
+        page.get_by_role("button", name="Edit", exact=True).click()
+        expect(view.locator("del")).to_have_text("in order")
+        expect(view.last).to_contain_text("We came <b early to see it. We left in order to eat.")

@@ -56,6 +56,11 @@ RERUNS = {
         "live = compare",
         r"\A +Plain prompt\nn +3$",
     ),
+    "13": (
+        {"model": "tiny", "data": "mine.txt", "tasks": "cut", "methods": "sentences"},
+        "target_table(live)",
+        r"^Cut 25%: whole sentences +1 .*\Z",
+    ),
     "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"^0\.5 +15 .*\Z"),
 }
 

@@ -45,7 +45,10 @@ def abridged(item: Item, source: str) -> Item:
         stage | {"text": without_quotations(stage["text"], source, QUOTATION)}
         for stage in item.get("stages", ())
     ]
-    return item | {"stages": stages} if stages else item
+    changes = [
+        own | {"new": without_quotations(own["new"], source, QUOTATION)} for own in item.get("changes", ())
+    ]
+    return item | {name: own for name, own in {"stages": stages, "changes": changes}.items() if own}
 
 
 def abridge(path: Path, source: Callable[[str], str] = source_of) -> int:

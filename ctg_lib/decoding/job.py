@@ -14,6 +14,7 @@ from ctg_lib.decoding.draft import Draft, Ending, MarkerFilter
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.errors import InputError
 from ctg_lib.result import Marker, Stage
+from ctg_lib.text.changes import Change
 from ctg_lib.text.counting import RunningCount, count_characters
 from ctg_lib.text.language import characters_in_a_word
 from ctg_lib.text.targets import Target
@@ -70,6 +71,10 @@ class Job:
     stages: list[Stage] = field(default_factory=list)
     style: Mapping[str, float] = field(default_factory=dict)
     chars: Target | None = None
+    instruction: str = ""  # these three are the options of a rewrite, as in `Request`
+    keep: Sequence[str] = ()
+    edits: str = "reword"
+    changes: list[Change] | None = None  # to the prompt, if the method that rewrote it knows them
 
     @cached_property
     def _prompt_tokens(self) -> int:

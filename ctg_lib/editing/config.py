@@ -1,32 +1,67 @@
-"""The weights and thresholds of editing. A run record stores them all."""
+"""The prices and thresholds of editing. A run record stores them all.
 
-# Paraphrasing a passage
-PASSAGE_WORDS = 12  # at least, once it is rewritten
-PASSAGES_AT_ONCE = 4
-FORKS = 6
-TEMPERATURE = 0.7
-MIN_P = 0.05
-LONGEST_FORK_WORDS = 80
-LANDING_ATTEMPTS = 3
+A price is in units of lost meaning, where 1 is about as much as an emphatic word such as "very".
+"""
 
-# Scoring a paraphrase
-LEAD_WEIGHT = 2.0  # the first passage says what the rest is about, so it weighs more
-UNEVEN_LENGTH_PENALTY = 0.15  # for missing a passage's share of the words
-DISFLUENCY_PENALTY = 0.5  # for each nat
-INVENTION_PENALTY = 0.15
-FILLER_WEIGHT = 4.0
-RARE_WORD_WEIGHT = 1.3  # a word over this weight that only the examples had is an invented fact
-SUMMARY_RATIO = 0.5  # a heading or table stays, unless the text shrinks to this share of its words
+# Edits that lose nothing
+PHRASE = 0.3  # from one of the tables
+CONTRACTION = 0.25
+IMPLIED_WORD = 0.35  # such as "that" in "she said that it was"
+REPEATED_WORD = 0.6  # such as the second "to" in "to read and to write"
+RESTRUCTURING = 0.9  # such as "the town's budget" to "the budget of the town"
+SPLIT = 0.6
+AFTERTHOUGHT = 1.8  # a split whose second sentence begins "This was"
+LONG_SENTENCE = 20  # words; such a sentence may be split just to save its "and"
+JOIN = 0.8
 
-# Resizing
-RESIZING_ROUNDS = 3
-NEAR_MISS_WORDS = 3
-TOLERATED_LOSS = 5.0  # against a near miss: about the score of two rare words
+# Deletions
+SAVED_AND = 1.4  # a split that is made only to shorten
+EMPHASIS = 0.9
+CONNECTIVE = 0.9
+MODIFIER = 1.2  # any other adverb, an adjective, or a phrase of time or place
+MODIFIER_WORD = 0.8  # and for each of its words, times their importance
+CLAUSE_WORD = 0.9  # for each word of an aside or a clause, times its importance
+SENTENCE_WORD = 1.5  # for each word of a sentence, likewise
+SENTENCE = 4.0  # and for the sentence itself, since even a short one makes a point
+DETOUR = 8.0  # for an edit that moves the length the wrong way, to make the others add up
+SUMMARY_RATIO = 0.5  # under this share of its length, a text is being summarised
 
-# Restyling
-RESTYLING_ROUNDS = 4
-BEAM_WIDTH = 2000
-FINAL_CANDIDATES = 16
-WORDS_FOR_A_NAT = 6  # a longer text has more content to lose, so its style must weigh more
-PASSAGE_DRIFT_WEIGHT = 0.6  # a passage pays for its own drift too, or a hard one hides behind a childish one
-TOLERATED_DRIFT = 1.25  # in tolerances
+# Factors of importance
+STEEPNESS = 1.5  # their product is raised to this power, so that two minor points go before one major one
+LEAD = 3.0
+OPENS_PARAGRAPH = 1.7
+INSIDE_PARAGRAPH = 1.2  # the next sentence may build on it in ways that no word shows
+ENDS_TEXT = 2.2
+CLAIM = 1.8
+CAVEAT = 1.5
+INSTRUCTION = 2.0
+FIGURE = 1.4  # again for statistics or sums of money, and again in brackets
+LIST_ITEM = 1.5
+ELABORATION = 0.7
+COURTESY = 0.4
+
+# The model's rewordings
+REWORDING = 1.2
+CHANGED_WORD = 0.9  # for each content word that goes or comes
+INSTRUCTED = 4.0  # taken off a rewording that follows the user's instruction
+TEMPERATURE = 0.3
+SENTENCES_AT_ONCE = 4
+LONGEST_SENTENCE = 80  # words; a longer one is not reworded
+EXPLANATION = -4.0  # a gain, for a sentence that explains a hard term
+EXPLANATIONS = 3  # in one text, at most
+EXPLAINED_UP_TO = 8  # the highest grade whose readers get them
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+ENTAILMENT = 0.9  # the least probability
+
+# Fluency, in nats
+TOLERATED_SURPRISE = 2.0
+SURPRISE = 0.25  # the price of each further nat
+DEPENDENCE = 1.0  # the same, in the sentence after one that is dropped
+MOST_SURPRISE = 9.0  # an edit inside a sentence is refused beyond this
+
+# Style, in the attributes' tolerances
+NEAR_ENOUGH = 0.5
+STYLE_PASSES = 2  # the halves of a split sentence can be split again
+STYLE_ROUNDS = 16
+STYLE_WORD = 0.3  # the price of one tolerance beyond near enough, for each word of the text
+EVENNESS = 0.5  # how much a sentence's own grade counts, beside the whole text's

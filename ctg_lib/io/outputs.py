@@ -12,7 +12,7 @@ from ctg_lib.io.inputs import is_folder, list_files
 from ctg_lib.io.records import is_record, read_header
 
 _RECORD_SUFFIXES = (".jsonl", ".ndjson", "")
-_DOCUMENT_SUFFIXES = (".txt", ".md")
+_DOCUMENT_SUFFIXES = (".txt", ".md", ".docx")
 
 
 class OutputPaths(NamedTuple):
@@ -22,11 +22,13 @@ class OutputPaths(NamedTuple):
         record: The run record, to write or resume.
         sheet: A spreadsheet, made from the record once the run is over.
         document: A file that holds a single text and nothing else.
+        folder: A folder for the rewritten files of another.
     """
 
     record: Path | None = None
     sheet: Path | None = None
     document: Path | None = None
+    folder: Path | None = None
 
 
 def plan_outputs(output: Path, inputs: Sequence[str], overwrite: bool) -> OutputPaths:
@@ -53,6 +55,20 @@ def plan_outputs(output: Path, inputs: Sequence[str], overwrite: bool) -> Output
     if suffix in _DOCUMENT_SUFFIXES:
         return OutputPaths(document=output)
     return OutputPaths(record=_record_for(output, inputs), sheet=output)
+
+
+def plan_folder(output: Path, source: str, names: Sequence[str], overwrite: bool) -> OutputPaths:
+    """Choose a folder for the rewritten files of the folder `source`, unless that would lose data."""
+    if not is_folder(source) or not all((Path(source) / name).is_file() for name in names):
+        raise InputError(
+            "only a folder of text or Word files is rewritten into a folder: choose a file as the output"
+        )
+    for path in (output / name for name in names):
+        if _is_input(path, [source]):
+            raise InputError(f"{path} is part of the input: choose another place for the output")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists, and may have been edited: move it away, or pass --overwrite")
+    return OutputPaths(record=output / ".run.jsonl", folder=output)
 
 
 def _is_input(path: Path, inputs: Sequence[str]) -> bool:

@@ -15,6 +15,8 @@ from ctg_lib.request import Request
 from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.attributes.style import Style, style_of
 from ctg_lib.text.counting import COUNTERS
+from ctg_lib.text.document import Document
+from ctg_lib.text.prose import find_phrase
 
 _TARGET_COLUMNS = ("words", "chars", *NAMES)
 _OPTIONAL_COLUMNS = ("id", "reference", "counter", *_TARGET_COLUMNS)
@@ -75,9 +77,8 @@ def _intended_column(name: str) -> str | None:
     return next(iter(synonyms + typos), None)
 
 
-def _unused_columns(cells: Cells) -> list[str]:
+def _unused_columns(cells: Cells, used: set[str]) -> list[str]:
     """List a row's filled columns that mean nothing to us, and refuse a number under a near miss."""
-    used = {"prompt", *_OPTIONAL_COLUMNS}
     if isinstance(cells.get("style"), dict):
         used.add("style")
     if "words" in cells:
@@ -90,6 +91,15 @@ def _unused_columns(cells: Cells) -> list[str]:
     return unused
 
 
+def _editing_options(cells: Cells, shared: Cells) -> Cells:
+    """A row's options for rewriting. A phrase to keep in all the texts need not be in this one."""
+    own = cells["keep"] if isinstance(cells.get("keep"), list) else as_text(cells, "keep").splitlines()
+    document = Document.parse(as_text(cells, "text"))
+    found = [phrase for phrase in shared["keep"] if any(find_phrase(document, phrase))]
+    options = {name: as_text(cells, name) or shared[name] for name in ("instruction", "edits")}
+    return options | {"rewrite": True, "keep": [*filter(None, own), *found]}
+
+
 def read_rows(
     source: str | Path,
     words: str | None = None,
@@ -99,6 +109,7 @@ def read_rows(
     *,
     column: str | None = None,
     encoding: str | None = None,
+    editing: Cells | None = None,
 ) -> list[Row]:
     """Read and check every row of a file of prompts, and warn of the columns that are not used.
 
@@ -110,12 +121,16 @@ def read_rows(
         like: A sample text, whose style fills in what is still empty.
         column: The column that holds the prompts, if it is not named prompt.
         encoding: The file's encoding, if it is not UTF-8.
+        editing: If the rows are texts to rewrite, the `instruction`, `keep` and `edits` for them all. The
+            texts are then in the column `text`.
     """
+    name = "prompt" if editing is None else "text"
+    optional = (*_OPTIONAL_COLUMNS, *(editing or ()))
     ids: set[str] = set()
     unused: set[str] = set()
 
     def convert(cells: Cells) -> Row:
-        unused.update(_unused_columns(cells))
+        unused.update(_unused_columns(cells, {name, *optional}))
         id, counter = as_text(cells, "id"), as_text(cells, "counter")
         if id and id in ids:
             raise InputError(f"the id {id!r} is used twice: give each item its own")
@@ -124,17 +139,20 @@ def read_rows(
             check_choice("counter", counter, COUNTERS)
         own_words, own_chars = length_in(cells, "words") or words, length_in(cells, "chars") or chars
         own_style = style_of(dict(style or {}) | _style_in(cells), like, own_words)
-        if not (own_words or own_chars or "total_words" in own_style):
+        options = {} if editing is None else _editing_options(cells, editing)
+        if not (options or own_words or own_chars or "total_words" in own_style):
             raise InputError("there is no length: fill in a column named words, or give one for all the rows")
-        request = Request(as_text(cells, "prompt"), own_words, id or None, style=own_style, chars=own_chars)
+        request = Request(
+            as_text(cells, name), own_words, id or None, style=own_style, chars=own_chars, **options
+        )
         return Row(request, as_text(cells, "reference"), counter)
 
     rows = read_table(
         source,
-        ("prompt",),
+        (name,),
         convert,
         limits.REQUESTS,
-        optional=_OPTIONAL_COLUMNS,
+        optional=optional,
         column=column,
         encoding=encoding,
     )

@@ -14,7 +14,7 @@ _FOR_SCORING = ("counter", "generated_tokens", "inserted_tokens", "seconds")
 
 def _row(request: Request, item: Item) -> Item:
     """Flatten an item. A range is written as "10 to 20", which no spreadsheet takes for a date."""
-    row = {"id": item["id"], "prompt": request.prompt, "text": item["text"]}
+    row = {"id": item["id"], "source" if request.rewrite else "prompt": request.prompt, "text": item["text"]}
     row |= {"target": item["target"].replace("-", " to "), "words_written": item["words"], "met": item["met"]}
     if item.get("chars"):
         row["target_chars"] = item["chars"].replace("-", " to ")

@@ -2,9 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from ctg_lib import limits
@@ -22,6 +22,15 @@ _MARKDOWN_SYNTAX = re.compile(
     r"| ^[\#>] | ^[-=](?=[-= ]*$)",
     re.VERBOSE | re.MULTILINE,
 )
+PARAGRAPH_BREAK = "\n\n"
+
+
+class WordBlock(NamedTuple):
+    """A paragraph or table of the body: its XML element, the Markdown before its text, and the text."""
+
+    element: Any
+    mark: str
+    text: str
 
 
 def docx_text(path: str | Path, markdown: bool = True) -> str:
@@ -37,15 +46,14 @@ def docx_text(path: str | Path, markdown: bool = True) -> str:
     Raises:
         InputError: The file is missing, damaged or too large.
     """
-    document = _open(path)
-    styles = {style.style_id: style for style in document.styles}
-    blocks = _blocks(document.element.body, styles, markdown)
-    text = ("\n\n" if markdown else "\n").join(filter(None, blocks))
+    blocks = read_blocks(open_document(path), markdown)
+    text = (PARAGRAPH_BREAK if markdown else "\n").join(block.mark + block.text for block in blocks)
     limits.check_limit(str(path), len(text), limits.ROW_CHARACTERS, "characters", "split it")
     return text
 
 
-def _open(path: str | Path) -> Any:
+def open_document(path: str | Path) -> Any:
+    """Open a Word file with python-docx, once its size has been checked."""
     import docx  # slow to import, and most commands read no Word file
 
     try:
@@ -87,21 +95,24 @@ def _children(element: Any, *names: str) -> Iterator[Any]:
             yield from _children(child, *names)
 
 
-def _blocks(body: Any, styles: Mapping[str, Any], markdown: bool) -> Iterator[str]:
-    for element in _children(body, "p", "tbl"):
-        if element.tag.endswith("}tbl"):
-            yield _table(element, markdown)
-        elif (text := _text(element, markdown)) and markdown:
-            mark = _mark(element, styles.get(element.style))
-            yield mark + (" ".join(text.split()) if mark else text)
-        else:
-            yield text
+def read_blocks(document: Any, markdown: bool = True) -> Iterator[WordBlock]:
+    """Yield each paragraph and table that has any text."""
+    styles = {style.style_id: style for style in document.styles}
+    for element in _children(document.element.body, "p", "tbl"):
+        is_table = element.tag.endswith("}tbl")
+        if text := (_table if is_table else _text)(element, markdown):
+            mark = _mark(element, styles.get(element.style)) if markdown and not is_table else ""
+            yield WordBlock(element, mark, " ".join(text.split()) if mark else text)
+
+
+def text_nodes(element: Any) -> list[Any]:
+    """The visible pieces of text under an element, in order, and the paragraphs that lie inside it."""
+    return element.xpath(f"(.//w:p | .//w:r/*[{_RUN_CONTENT}])[not({_UNSEEN})]")
 
 
 def _text(element: Any, markdown: bool) -> str:
     """The visible text of a paragraph or a cell, with a line for each paragraph inside it."""
-    nodes = element.xpath(f"(.//w:p | .//w:r/*[{_RUN_CONTENT}])[not({_UNSEEN})]")
-    text = "".join("\n" if node.tag.endswith("}p") else str(node) for node in nodes)
+    text = "".join("\n" if node.tag.endswith("}p") else str(node) for node in text_nodes(element))
     text = "\n".join(line.strip() for line in text.strip().split("\n"))
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text) if markdown else text
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from ctg_lib.text.language import is_chinese
 from ctg_lib.text.targets import Target
 
-type FewShotPrompt = tuple[str, tuple[tuple[str, str], ...]]  # with examples of a text before and after
-
 
 @dataclass(frozen=True)
 class PromptTemplates:
@@ -26,9 +24,6 @@ class PromptTemplates:
     revise: str
     changes: tuple[str, str]  # for a text that is too short, and too long
     faults: tuple[str, str]  # likewise
-    # To shorten a passage and to lengthen it: an order with examples, and one without.
-    resizing: tuple[FewShotPrompt, FewShotPrompt]
-    retell: tuple[str, str]
     anything: str  # a prompt that any prose answers
 
     def fill(self, template: str, target: Target, **fields: object) -> str:
@@ -81,39 +76,6 @@ ENGLISH = PromptTemplates(
     revise="That answer has {words} words, which is too {fault}. Rewrite it in {length}.",
     changes=("add", "cut"),
     faults=("short", "long"),
-    resizing=(
-        (
-            "Shorten this to about {aim} words, and keep its facts.",
-            (
-                (
-                    "Although the bridge had stood since 1870, it was closed last spring, because inspectors "
-                    "had found deep cracks in two of the arches.",
-                    "The 1870 bridge closed last spring after inspectors found cracked arches.",
-                ),
-                (
-                    "I was tired when I got home. I made myself a cup of tea anyway, and then I sat down "
-                    "to write a long letter to my sister.",
-                    "I got home tired, but made tea and wrote a long letter to my sister.",
-                ),
-            ),
-        ),
-        (
-            "Lengthen this to about {aim} words, and add no new facts.",
-            (
-                (
-                    "The bridge closed last spring after inspectors found cracks.",
-                    "The bridge was closed to everyone in the spring of last year, after inspectors looked "
-                    "it over and found that it had cracks.",
-                ),
-                (
-                    "I got home tired, but wrote to my sister.",
-                    "By the time I got home, I was feeling tired. Even so, I sat down and took the time to "
-                    "write to my sister.",
-                ),
-            ),
-        ),
-    ),
-    retell=("Summarize the text above, in its own voice.", "Say the same as the text above, more fully."),
     anything="Write a few sentences.",
 )
 
@@ -143,27 +105,6 @@ CHINESE = PromptTemplates(
     revise="这个回答有{words}字，太{fault}了。请改写成{length}。",
     changes=("补充", "删去"),
     faults=("短", "长"),
-    resizing=(
-        (
-            "请把这段话缩短到大约{aim}字，保留事实。",
-            (
-                (
-                    "这座桥在去年春天被关闭了，因为检查人员发现桥上有很深的裂缝。",
-                    "这座桥因有裂缝，去年春天关闭。",
-                ),
-            ),
-        ),
-        (
-            "请把这段话扩写到大约{aim}字，不要添加新的事实。",
-            (
-                (
-                    "这座桥因有裂缝，去年春天关闭。",
-                    "这座桥在去年的春天被关闭了，原因是人们发现桥上出现了裂缝。",
-                ),
-            ),
-        ),
-    ),
-    retell=("请概括上面这段话。", "请把上面这段话说得更详细。"),
     anything="请写几句话。",
 )
 

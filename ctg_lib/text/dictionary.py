@@ -1,8 +1,10 @@
-"""What the CMU Pronouncing Dictionary tells about a word: its syllables, and whether it is one word."""
+"""What the CMU Pronouncing Dictionary tells about a word: its sounds, and whether it is one English word."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from statistics import fmean
 
 import regex
 
@@ -39,3 +41,14 @@ def keeps_hyphen(first: str, second: str) -> bool:
     if first[-1].islower() and second[0].isupper():
         return True
     return (first + second).lower() not in known and first.lower() in known and second.lower() in known
+
+
+def article_for(word: str) -> str:
+    """Whether "a" or "an" goes before a word, by its first sound or, if that is unknown, its first letter."""
+    part = next(iter(_PART.findall(word.lower())), "x")
+    return "an" if _pronunciations().get(part, part)[0].lower() in "aeiou" else "a"
+
+
+def known_share(words: Sequence[str]) -> float:
+    """The share of the words that the dictionary has, or 1 if there are none."""
+    return fmean(word.lower() in _pronunciations() for word in words) if words else 1.0

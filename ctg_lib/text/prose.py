@@ -1,6 +1,7 @@
 """The sentences of a document: where each lies in the source, and how it reads without markup."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 
 import regex
 
@@ -37,6 +38,14 @@ def find_sentences(document: Document, block: Block, split_quotations: bool = Fa
         spans.append((start, end))
         start = _SPACE.match(document.source, end).end()
     return [*spans, (start, block.end)]
+
+
+def find_phrase(document: Document, phrase: str) -> Iterator[tuple[int, int]]:
+    """Yield each span of the source that has a phrase, whatever its case, line breaks and apostrophes."""
+    words = (regex.sub("['’]", "['’]", regex.escape(word)) for word in phrase.split())
+    pattern = regex.compile(rf"[\s{HIDDEN}]+".join(words), regex.IGNORECASE)
+    for text in (document.source, document.masked):  # with its markup, or as a reader sees it
+        yield from (found.span() for found in pattern.finditer(text))
 
 
 def join_lines(text: str) -> str:

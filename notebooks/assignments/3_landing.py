@@ -153,11 +153,12 @@ def wrong_land(sample, n, forks, rounds):
 
 
 def library_land(sample, n, forks, rounds):
-    from ctg_lib.editing.resizing import best_by_total
+    from ctg_lib.editing.knapsack import Item, cheapest
 
+    # The forks all claim one span, so the knapsack takes just one: the closest, and of those the likeliest.
     drawn = [sample() for _ in range(forks * rounds)]
-    totals = best_by_total([{len(words): (worth, words) for words, worth in drawn}])
-    return totals[min(totals, key=lambda total: abs(total - n))][1][0]
+    [best] = cheapest([Item(0, 1, 100 + len(words), -worth) for words, worth in drawn], 100 + n, 100 + n)
+    return drawn[best][0]
 
 
 # %% [markdown]

@@ -6,14 +6,12 @@ import pandas as pd
 
 from ctg_lib.baselines.self_counting import SelfMarkers
 from ctg_lib.decoding.method import Method
-from ctg_lib.editing.markergen_landing import MarkerGen
-from ctg_lib.editing.retention import kept_share
+from ctg_lib.editing.three_stages import MarkerGen
 from ctg_lib.evaluation.benchmarks import Example
 from ctg_lib.evaluation.statistics import Estimate
 from ctg_lib.markergen.markers import Markers
 from ctg_lib.request import Request
 from ctg_lib.text.counting import count
-from ctg_study.length.tables import ACCURACY, table_by_method
 from ctg_study.shared.tables import (
     blank_for,
     build_table,
@@ -89,10 +87,3 @@ def rewrite_requests(examples: Sequence[Example]) -> list[Request]:
         Request(text, round(count(text) * (2 / 3, 4 / 3)[index % 2]), request.id, rewrite=True)
         for index, (request, text) in enumerate(examples)
     ]
-
-
-def rewrite_table(rows: pd.DataFrame, requests: Sequence[Request]) -> pd.DataFrame:
-    """How well each method met a rewrite's length, and how much of the source it kept."""
-    sources = {request.id: request.prompt for request in requests}
-    rows = rows.assign(kept=list(map(kept_share, rows.id.map(sources), rows.text)))
-    return table_by_method(rows, ACCURACY | {"Content kept": mean_of("kept", ".0%")})

@@ -6,7 +6,7 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.editing.resizing import resize
+from ctg_lib.editing.limits import is_editable
 from ctg_lib.errors import InputError
 from ctg_lib.landing.search import Landing
 from ctg_lib.markergen.planning import plan_instruction, without_shares
@@ -22,8 +22,9 @@ class MarkerGen(PaperMarkerGen):
             answer is never rewritten.
         markers: The markers of the last stage. Their temperature is used in every stage.
         attempts: The most rewrites to try, which the paper calls T. The closest to the target is kept.
-        landing: Our addition. If it is given, the last stage uses landing in place of markers. With None,
-            the method is the paper's.
+        landing: Our addition. If it is given, the last stage does without markers: our editor brings
+            the draft to length and, if it cannot, landing writes the answer. With None, the method is the
+            paper's.
     """
 
     landing: Landing | None = None
@@ -47,4 +48,13 @@ class MarkerGen(PaperMarkerGen):
     def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
         if not self.landing or job.is_met_by(draft):
             return (yield from super()._align(job, draft, chat, cached))
-        return job.record_stage("rewrite", (yield from resize(job, draft, self.landing)))
+        from ctg_lib.editing.editor import (
+            edit,  # it imports the parser, which the paper's method does not need
+        )
+
+        if draft.words and is_editable(draft.text):
+            draft = yield from edit(replace(job, prompt=draft.text, style={}))
+        # A user's text is only ever edited, but the model's own draft can be written again.
+        if chat and not job.is_met_by(draft):
+            draft = yield from self.landing(job)
+        return job.record_stage("rewrite", draft)

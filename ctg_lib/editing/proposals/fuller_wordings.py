@@ -1,0 +1,315 @@
+"""Edits that spell out what a sentence leaves implied. They add words, and no fact."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from spacy.tokens import Token
+
+from ctg_lib.editing import config
+from ctg_lib.editing.edits import Edit, replacement
+from ctg_lib.editing.lexicon import words
+from ctg_lib.editing.manuscript import Sentence
+from ctg_lib.editing.syntax import (
+    AUXILIARIES,
+    REPORTING_VERBS,
+    STATIVE_VERBS,
+    SUBJECT_PRONOUNS,
+    SUBJECTS,
+    THINGS,
+    child,
+    finite_verb,
+    is_clause,
+    is_in_scope,
+    is_name,
+    is_person,
+    lowered,
+    phrase_of,
+    text_at,
+)
+
+_FULL_FORMS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
+_STEMS = {"wo": "will", "sha": "shall"}
+_PREPOSITIONS = words("for with in on about from by")
+_PLACES = words("in on at under over near inside outside behind")
+_ABSTRACT = ("tion", "tions", "sion", "ment", "ance", "ence", "ity", "ness", "ing", "ect", "ects")
+_VERBS_OF_ASKING = words(
+    "randomise randomize assign allocate ask invite hire use allow design write set take"
+)
+# Nouns that name a property of the noun before them, as in "the file name".
+_PROPERTIES = words("name size length cost price date rate level quality design owner status location format")
+_DAYS = words("monday tuesday wednesday thursday friday saturday sunday")
+_RELATIONS = words(
+    """difference relationship link association gap between combination mix balance distinction rise fall
+    increase decrease change drop"""
+)
+
+
+def fuller_wordings(sentence: Sentence) -> Iterator[Edit]:
+    """Every way of spelling out a contraction, an implied word or the second half of a pair."""
+    for token in sentence.words[1:]:
+        yield from _uncontracted(sentence, token)
+    for token in sentence.words:
+        yield from _implied(sentence, token)
+        yield from _possessive(sentence, token)
+        yield from _relative_clause(sentence, token)
+        yield from _correlative(sentence, token)
+        yield from _unpacked(sentence, token)
+        yield from _last_of_three(sentence, token)
+        if (
+            token.dep_ == "conj"
+            and token.left_edge.i > 1
+            and text_at(token.left_edge, -1) in ("and", "but", "or")
+        ):
+            yield from (_second_verb if token.pos_ in ("VERB", "AUX") else _second_noun)(sentence, token)
+
+
+def _uncontracted(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    short, before = token.lower_.replace("’", "'"), token.nbor(-1)
+    verb = token.head if token.dep_ in (*AUXILIARIES, "neg") else token
+    if before.whitespace_ or before.lower_ in ("ca", "ai") or token.pos_ not in ("AUX", "VERB", "PART"):
+        return
+    full = _FULL_FORMS.get(short)
+    is_perfect = token.dep_ == "aux" and (verb.tag_ == "VBN" or text_at(token, 1) in ("been", "got"))
+    if short == "'s" and before.lower_ in (*SUBJECT_PRONOUNS, "that", "there", "here") and verb.tag_ != "VBN":
+        full = "has" if is_perfect else "is"
+    elif short == "'d" and verb.tag_ in ("VB", "VBN") and text_at(token, 1) != "better":
+        full = "had" if verb.tag_ == "VBN" and text_at(token, 1) not in ("be", "have") else "would"
+    subject = child(verb, *SUBJECTS)
+    is_inverted = subject is not None and subject.i > token.i and short == "n't"  # as in "isn't it?"
+    if full and not is_inverted and text_at(token, 1) not in SUBJECT_PRONOUNS:
+        yield replacement(
+            sentence,
+            before.i,
+            token.i + 1,
+            f"{_STEMS.get(before.lower_, before.text)} {full}",
+            config.CONTRACTION,
+        )
+
+
+def _implied(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    """Put back "that" before a clause, or "in order" before a purpose."""
+    head, first = token.head, token.left_edge
+    subject = child(token, *SUBJECTS)
+    opens_with_subject = (
+        is_clause(token) and subject is not None and subject.left_edge == first and first.tag_[0] != "W"
+    )
+    if opens_with_subject and first.lower_ != "that" and first.i - head.i == 1:
+        is_reported = token.dep_ == "ccomp" and (
+            head.lemma_ in REPORTING_VERBS or head.lower_ in ("sure", "glad")
+        )
+        if is_reported or (token.dep_ == "relcl" and head.lower_ not in ("time", "way", "day", "moment")):
+            yield replacement(sentence, first.i, first.i, "that", config.IMPLIED_WORD)
+    if is_purpose(token):
+        yield replacement(sentence, first.i, first.i + 1, "in order to", config.RESTRUCTURING)
+
+
+def is_purpose(verb: Token) -> bool:
+    """Whether a verb after "to" says why something is done."""
+    first, head = verb.left_edge, verb.head
+    is_infinitive = (
+        verb.dep_ == "advcl" and verb.tag_ == "VB" and first.lower_ == "to" and first.i - head.i > 1
+    )
+    is_asked_for = any(own.lemma_ in _VERBS_OF_ASKING for own in verb.ancestors) or text_at(first, -1) in (
+        "order",
+        "as",
+        "enough",
+        "only",
+    )
+    return is_infinitive and head.pos_ == "VERB" and not is_asked_for
+
+
+def _relative_clause(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    """Make a clause of what describes a noun: "people on the list" become "people who are on the list"."""
+    noun, first = token.head, token.left_edge
+    tensed = next(filter(None, map(finite_verb, token.ancestors)), None)
+    if (
+        tensed is None
+        or noun.pos_ not in ("NOUN", "PROPN")
+        or noun.ent_type_ in ("DATE", "TIME", "MONEY")
+        or child(noun, "relcl") is not None
+    ):
+        return
+    is_plural = noun.tag_ in ("NNS", "NNPS")
+    be = (("is", "are"), ("was", "were"))[tensed.tag_ == "VBD"][is_plural]
+    pronoun = "who" if is_person(noun) else "that"
+    price = config.RESTRUCTURING
+    if (
+        token.dep_ == "appos"
+        and first.lower_ in ("a", "an")
+        and first.i - noun.i == 2
+        and text_at(first, -1) == ","
+    ):
+        yield replacement(
+            sentence, first.i, first.i, f"{pronoun.replace('that', 'which')} {be}", config.REPEATED_WORD
+        )
+    elif noun.pos_ == "PROPN":
+        return
+    elif token.i == noun.i + 1 and token.right_edge != token:
+        is_participle = (
+            token.dep_ == "acl" and token.tag_ in ("VBN", "VBG") and token.lemma_ not in STATIVE_VERBS
+        )
+        is_place = (
+            token.dep_ == "prep"
+            and token.lower_ in _PLACES
+            and noun.dep_ in (*SUBJECTS, "pobj")
+            and (is_person(noun) or noun.left_edge.lower_ == "the")
+            and noun.lemma_ not in _RELATIONS
+            and not noun.lower_.endswith(_ABSTRACT)
+        )
+        if is_participle or is_place:
+            yield replacement(sentence, token.i, token.i, f"{pronoun} {be}", price * (1 + is_place))
+
+
+def _correlative(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    """Put "both" before two adjectives that are said of one thing."""
+    second, first = child(token, "conj"), token.left_edge
+    if (
+        token.dep_ == "acomp"
+        and second is not None
+        and second.pos_ == "ADJ"
+        and second.i - token.i == 2
+        and text_at(token, 1) == "and"
+        and first == token
+        and text_at(token, -1) == token.head.lower_
+        and not is_in_scope(token)
+    ):
+        yield replacement(sentence, first.i, first.i, "both", config.RESTRUCTURING)
+
+
+def _last_of_three(sentence: Sentence, first: Token) -> Iterator[Edit]:
+    """Turn "bread, milk and eggs" into "bread and milk, as well as eggs"."""
+    second = child(first, "conj")
+    third = None if second is None else child(second, "conj")
+    if (
+        second is None
+        or third is None
+        or first.dep_ not in ("dobj", "pobj")
+        or child(third, "conj") is not None
+        or is_in_scope(first)
+    ):
+        return
+    comma, joint = second.left_edge.i - 1, third.left_edge.i - 1
+    are_nouns = {own.pos_ for own in (first, second, third)} <= {
+        "NOUN",
+        "PROPN",
+    } and first.head.lower_ not in ("between", "among", "as")
+    if are_nouns and first.doc[comma].text == "," and first.doc[joint].lower_ == "and":
+        middle = first.doc[comma + 1 : joint].text.removesuffix(",")
+        edit = replacement(sentence, comma, joint + 1, f", {middle}, as well as", config.RESTRUCTURING)
+        yield replace(edit, new=f" and{edit.new[1:]}")
+
+
+def _unpacked(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    """Give a preposition to a bare day, as in "left Monday", or to a compound, as in "the file name"."""
+    noun, before = token.head, text_at(token, -1)
+    if token.lower_ in _DAYS and token.dep_ == "npadvmod" and token.left_edge == token and before.isalpha():
+        yield replacement(sentence, token.i, token.i, "on", config.IMPLIED_WORD)
+    if noun.right_edge != noun or noun.pos_ != "NOUN" or is_name(noun) or text_at(noun, 1) in ("of", "-"):
+        return
+    if token.lower_ in _DAYS and token.dep_ == "poss" and noun.left_edge == token:
+        new = f"the {token.doc[token.i + 2 : noun.i + 1].text} on {token.text}"
+        yield replacement(sentence, token.i, noun.i + 1, new, config.RESTRUCTURING)
+    elif (
+        token.dep_ == "compound"
+        and token.tag_ == "NN"
+        and before == "the"
+        and noun.lemma_ in _PROPERTIES
+        and noun.i == token.i + 1
+        and not is_name(token)
+    ):
+        yield replacement(
+            sentence, token.i, noun.i + 1, f"{noun.text} of the {token.text}", 2 * config.RESTRUCTURING
+        )
+
+
+def _possessive(sentence: Sentence, token: Token) -> Iterator[Edit]:
+    """Turn "the town's budget" into "the budget of the town"."""
+    noun, owner = token.head, phrase_of(token)
+    if token.dep_ != "poss" or owner[0].lower_ != "the" or owner[-1].tag_ != "POS" or token.pos_ != "NOUN":
+        return
+    if (
+        noun.right_edge == noun
+        and noun.pos_ == "NOUN"
+        and not any(map(is_name, token.doc[owner.start : noun.i + 1]))
+        and text_at(noun, 1) not in ("of", "-")
+    ):
+        new = f"the {token.doc[owner.end : noun.i + 1].text} of {lowered(owner[:-1])}"
+        yield replacement(sentence, owner.start, noun.i + 1, new, config.RESTRUCTURING)
+
+
+def _second_verb(sentence: Sentence, verb: Token) -> Iterator[Edit]:
+    """Repeat the subject, the auxiliary or "to" before the second of two verbs."""
+    first, start = verb.head, verb.left_edge
+    if (
+        child(verb, *SUBJECTS) is not None
+        or first.dep_ == "conj"
+        or child(verb, "conj") is not None
+        or is_in_scope(first)
+    ):
+        return
+    helpers = [own for own in first.lefts if own.dep_ in AUXILIARIES]
+    subject = child(first, "nsubj", "nsubjpass")
+    is_bare = child(verb, *AUXILIARIES) is None and verb.tag_ == first.tag_
+    if (
+        subject is not None
+        and first.dep_ == "ROOT"
+        and sentence.doc[-1].text != "?"
+        and (pronoun := pronoun_for(subject))
+    ):
+        shared = "".join(f" {own.lower_}" for own in helpers) if is_bare else ""
+        if (is_bare or finite_verb(verb)) and shared.replace(" ", "").isalpha() == bool(shared):
+            joint = start.nbor(-1)
+            comma = joint.i - (text_at(joint, -1) == ",")
+            yield replacement(
+                sentence, comma, start.i, f", {joint.text} {pronoun}{shared}", config.REPEATED_WORD
+            )
+    elif is_bare and [own.lower_ for own in helpers] == ["to"] and start == verb:
+        yield replacement(sentence, start.i, start.i, "to", config.REPEATED_WORD)
+
+
+def pronoun_for(subject: Token) -> str:
+    """The pronoun that can repeat a subject, or "" if that would take a guess at a person's gender."""
+    if subject.lower_ in SUBJECT_PRONOUNS:
+        return "I" if subject.lower_ == "i" else subject.lower_
+    is_plain = child(subject, "conj", "nummod") is None and subject.left_edge.lower_ in (
+        "the",
+        "these",
+        "our",
+        "my",
+        subject.lower_,
+    )
+    if (
+        subject.tag_ == "NN"
+        and subject.lemma_ in THINGS
+        and subject.left_edge.lower_ in ("the", "this", "our", "my")
+    ):
+        return "it"
+    return "they" if subject.tag_ == "NNS" and is_plain else ""
+
+
+def _second_noun(sentence: Sentence, noun: Token) -> Iterator[Edit]:
+    """Repeat the preposition before the second of two nouns, or join two objects with "as well as"."""
+    first, start = noun.head, noun.left_edge
+    joint = start.nbor(-1)
+    if (
+        first.dep_ not in ("pobj", "dobj")
+        or child(noun, "conj") is not None
+        or joint.lower_ != "and"
+        or text_at(joint, -1) == ","
+    ):
+        return
+    if (
+        noun.pos_ != "NOUN"
+        or first.pos_ != "NOUN"
+        or is_in_scope(first)
+        or child(first, "preconj") is not None
+        or any(own.lemma_ in _RELATIONS or own.lower_ == "both" for own in sentence.doc)
+    ):
+        return
+    # With no words of its own before it, the second noun may share the first one's adjective or article.
+    if (start == noun or start.dep_ in ("compound", "amod")) and first.left_edge != first:
+        return
+    if first.head.lower_ in _PREPOSITIONS and start != noun:
+        yield replacement(sentence, start.i, start.i, first.head.lower_, config.REPEATED_WORD)
+    if start != noun and (first.dep_ == "dobj" or first.head.head.pos_ == "VERB"):
+        yield replacement(sentence, joint.i, start.i, "as well as", config.RESTRUCTURING)
