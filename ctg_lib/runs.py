@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctg_lib.errors import InputError
 from ctg_lib.io.records import Item, is_empty_text, resume_record, text_digest
 from ctg_lib.request import Request
-from ctg_lib.writer import Writer, write_apart, write_together
+from ctg_lib.writer import Writer, settings_for, write_apart, write_together
 
 
 def fingerprint(request: Request) -> str:
@@ -82,7 +82,7 @@ def run_all(
     with ExitStack() as stack:
         records = [
             stack.enter_context(
-                resume_record(run.path, run.writer.settings | {"seed": seed}, command, overwrite)
+                resume_record(run.path, settings_for(run.writer, run.requests) | {"seed": seed}, command, overwrite)
             )
             for run in runs
         ]

@@ -92,7 +92,7 @@ class Writer:
     @property
     def settings(self) -> dict[str, Any]:
         """All that decides the texts apart from the request and the seed, as a run record stores it."""
-        return self._source.settings | method_settings(self._method) | {"counter": self._counter}
+        return settings_for(self, ())
 
     def write(
         self,
@@ -273,6 +273,13 @@ class Writer:
                     partial = sum(min(count(job.settled), job.target.aim) for job in running)
                     bar.update(max(finished + partial - bar.n, 0))
                 yield ready
+
+
+def settings_for(writer: Writer, requests: Sequence[Request]) -> dict[str, Any]:
+    """A writer's settings, with the method that will really serve these requests."""
+    is_editing = bool(requests) and all(map(writer._is_edited, requests))
+    method = writer._asked if is_editing else writer._method
+    return writer._source.settings | method_settings(method) | {"counter": writer._counter}
 
 
 def write_together(batches: Sequence[tuple[Writer, Sequence[Request]]], seed: int) -> Iterator[Result]:

@@ -27,6 +27,7 @@ ROWS = {
     "text, ours": Row("Exactly 100 words", "our decoding, with no control", "s"),
     "text, transformers": Row("Exactly 100 words", "`generate`, in float32", "s"),
     "text, llama": Row("Exactly 100 words", "llama.cpp", "s"),
+    "trim": Row("Trimming 50 words from 700", "writing exactly 100 words", "s", 1),
     "perplexity": Row("Perplexity", "float32", "", 1.03),
     "perplexity, granite": Row("Perplexity of granite-4.0-350m", "float32", "", 1.03),
     "published": Row("LingGen as published", "its base", "ms a token", 1.1),

@@ -14,13 +14,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ctg_lib import LingGen, Request, Writer, defaults
+from ctg_lib import LingGen, Request, Writer, count, defaults
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.loading import load_network
 from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.editing.entailment import entailment
 from ctg_lib.evaluation.benchmarks import load_examples, load_requests
 from ctg_lib.markergen.prompts import plain_message
+from ctg_study.length.editing.tasks import load_texts
 from ctg_study.shared.quality import surprisals
 from tools.speed.peers import TEMPERATURE, LlamaCpp, Transformers, timed
 
@@ -81,6 +83,15 @@ def one_text(model: str) -> Iterator[Pair]:
         )
         yield Pair("text, transformers", seconds, timed(stock.generate, prompt, tokens)[1])
         yield Pair("text, llama", seconds, timed(llama.generate, prompt, tokens)[1])
+
+
+def trimming(model: str) -> Iterator[Pair]:
+    """Editing the longest of the chapters' essays, beside landing on 100 words."""
+    writer, essay = Writer(model, device="cpu", progress=False), max(load_texts("test").values(), key=count)
+    entailment([("Warm up.", writer.rewrite("We warm up in order to run.", 5).text)])
+    for seed, example in enumerate(load_requests("sample", 8)):
+        ours = timed(writer.rewrite, essay, count(essay) - 50, seed=seed)[1]
+        yield Pair("trim", ours, timed(writer.write, example.prompt, 100)[1])
 
 
 def perplexity(model: str) -> Iterator[Pair]:
@@ -147,4 +158,12 @@ def memory(model: str) -> Iterator[Pair]:
 
 
 # Memory comes first, since a new process counts its parent's peak as its own.
-TRIALS: tuple[Callable[[str], Iterator[Pair]], ...] = (memory, start_up, passes, one_text, style, perplexity)
+TRIALS: tuple[Callable[[str], Iterator[Pair]], ...] = (
+    memory,
+    start_up,
+    passes,
+    one_text,
+    trimming,
+    style,
+    perplexity,
+)
