@@ -82,7 +82,9 @@ def run_all(
     with ExitStack() as stack:
         records = [
             stack.enter_context(
-                resume_record(run.path, settings_for(run.writer, run.requests) | {"seed": seed}, command, overwrite)
+                resume_record(
+                    run.path, settings_for(run.writer, run.requests) | {"seed": seed}, command, overwrite
+                )
             )
             for run in runs
         ]

@@ -73,7 +73,7 @@ def test_write_prints_one_json_line(capsys):
         (["Hi", "--words", "9000"], "context window"),
         (["--input", "missing.csv"], "cannot read"),
         (["--rewrite", "missing.txt", "--words", "5"], "cannot read"),
-        (["Hi", "--rewrite", "missing.txt", "--words", "5"], "no prompt"),
+        (["Hi", "--input", "missing.txt", "--words", "5"], "no prompt"),
         (["Hi", "--words", "5", "--method", "no_such_package:write"], "cannot import"),
     ],
 )

@@ -14,22 +14,18 @@ from ctg_lib.commands.arguments import (
     add_counter_argument,
     add_generation_arguments,
     add_input_arguments,
-    merge_targets,
     parse_target,
 )
+from ctg_lib.commands.write_requests import read_requests
 from ctg_lib.errors import InputError
 from ctg_lib.io.documents import source_file, with_anchors_kept, write_document
-from ctg_lib.io.formats import TABLE_FORMATS
-from ctg_lib.io.inputs import is_folder, read_text
+from ctg_lib.io.inputs import is_folder
 from ctg_lib.io.outputs import OutputPaths, plan_folder, plan_outputs
 from ctg_lib.io.records import Item
-from ctg_lib.io.request_files import read_rows
 from ctg_lib.io.sheets import write_sheet
 from ctg_lib.request import EDITS, Request
 from ctg_lib.result import Result
-from ctg_lib.text.attributes.style import style_of
-from ctg_lib.text.changes import added_sentences, dropped_sentences
-from ctg_lib.text.counting import count
+from ctg_lib.text.changes import added_sentences, diff, dropped_sentences
 
 if TYPE_CHECKING:
     from ctg_lib.writer import Writer
@@ -78,60 +74,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser, "prompt")
 
 
-def _is_batch(args: Namespace) -> bool:
-    """Whether --rewrite names many texts."""
-    if args.rewrite is None:
-        return False
-    return bool(args.column) or is_folder(args.rewrite) or Path(args.rewrite).suffix.lower() in TABLE_FORMATS
-
-
-def _read_requests(args: Namespace) -> tuple[list[Request], str]:
-    """Return the requests that the arguments describe, and the name of the counter for them."""
-    if args.input is not None and (args.prompt, args.rewrite) != (None, None):
-        raise InputError("with --input, give no prompt and no --rewrite")
-    if args.rewrite is None and (args.keep or args.diff or args.edits != "reword"):
-        raise InputError("--keep, --edits and --diff are for a text to edit: give one with --rewrite")
-    if args.diff and args.json:
-        raise InputError("--json gives the changes as a list: leave out --diff")
-    if [args.like, args.input, args.rewrite].count("-") > 1:
-        raise InputError("standard input holds one text: name a file for --like")
-    if args.column and (args.input, args.rewrite) == (None, None):
-        raise InputError("--column names a column of a table: give the table with --input or --rewrite")
-    sample = None if args.like is None else read_text(args.like, args.encoding)
-    targets, words = merge_targets(args.set), args.words
-    editing = {"instruction": args.prompt or "", "keep": args.keep, "edits": args.edits}
-    if args.input is not None or _is_batch(args):
-        source = args.rewrite if args.input is None else args.input
-        rows = read_rows(
-            source,
-            words,
-            args.chars,
-            targets,
-            sample,
-            column=args.column,
-            encoding=args.encoding,
-            editing=editing if args.input is None else None,
-        )
-        counter, *others = {args.counter} if args.counter else {r.counter for r in rows} - {""} or {"writer"}
-        if others:
-            raise InputError(f"{source} names several counters: split it, or choose one with --counter")
-        if lost := [own for own in args.keep if not any(own in row.request.keep for row in rows)]:
-            raise InputError(f"{lost[0]!r} is to be kept, but is in none of the texts: check its spelling")
-        return [row.request for row in rows], counter
-    style = style_of(targets, sample, words)
-    has_length = words is not None or args.chars is not None or "total_words" in style
-    if args.rewrite is not None:
-        text = read_text(args.rewrite, args.encoding)
-        request = Request(text, words, rewrite=True, style=style, chars=args.chars, **editing)
-    elif args.prompt is not None and (has_length or sample):
-        request = Request(
-            args.prompt, words if has_length else count(sample or ""), style=style, chars=args.chars
-        )
-    else:
-        raise InputError('give a prompt and a length, as in: ctg write "Why do cats purr?" --words 60')
-    return [request], args.counter or "writer"
-
-
 def _output_paths(args: Namespace, requests: Sequence[Request]) -> OutputPaths:
     if args.rewrite and args.output and (args.output.endswith(("/", os.sep)) or is_folder(args.output)):
         return plan_folder(
@@ -159,6 +101,15 @@ def _stream(writer: "Writer", request: Request, seed: int) -> Result:
     return state
 
 
+def _result_of(request: Request, item: Item) -> Result:
+    """An item with its source. A record from release 0.1.0 has no changes, so they are found afresh."""
+    result = Result.from_dict(item)
+    if not request.rewrite:
+        return result
+    changes = result.changes if "changes" in item else tuple(diff(request.prompt, result.text))
+    return replace(result, source=request.prompt, changes=changes)
+
+
 def _report(
     requests: Sequence[Request], items: Iterable[Item], args: Namespace, is_shown: bool = False
 ) -> int:
@@ -167,7 +118,7 @@ def _report(
 
     status = 0
     for number, (request, item) in enumerate(zip(requests, items, strict=True), start=1):
-        result = replace(Result.from_dict(item), source=request.prompt * request.rewrite)
+        result = _result_of(request, item)
         if args.json:
             tqdm.write(json.dumps(item))
         elif args.diff or not args.output:
@@ -188,7 +139,7 @@ def _report(
 
 def run(args: Namespace) -> int:
     """Deliver every text, and return 1 if any is empty or has missed its length."""
-    requests, counter = _read_requests(args)
+    requests, counter = read_requests(args)
     record, sheet, document, folder = _output_paths(args, requests)
     if document and len(requests) > 1:
         raise InputError(
@@ -235,6 +186,6 @@ def run(args: Namespace) -> int:
     if sheet:
         write_sheet(sheet, requests, items)
     for request, item in zip(requests, items, strict=True) if folder else ():
-        result = replace(Result.from_dict(item), source=request.prompt)
+        result = _result_of(request, item)
         write_document(Path(args.output, request.id or ""), result, source_file(request, args.rewrite))
     return _report(requests, items, args)

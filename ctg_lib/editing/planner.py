@@ -115,7 +115,7 @@ class Planner:
     def _rank(self, plan: Plan) -> tuple[bool, int, float]:
         job, characters = self._job, count_characters(plan.text)
         off_style = np.maximum(abs(plan.drift) - config.NEAR_ENOUGH, 0).sum()
-        price = sum(self._items[edit].price if edit in self._items else math.inf for edit in plan.edits)
+        price = sum(self._items[edit].price for edit in plan.edits)
         return (
             job.is_over_limit(characters),
             job.miss_of(count(plan.text, job.counter), characters),

@@ -101,3 +101,23 @@ def is_content(token: Token) -> bool:
 def lowered(span: Span) -> str:
     """A phrase as it is written inside a sentence, without a capital that only the start gave it."""
     return span.text if is_name(span[0]) or span[0].text == "I" else span.text[0].lower() + span.text[1:]
+
+
+def pronoun_for(subject: Token) -> str:
+    """The pronoun that can repeat a subject, or "" if that would take a guess at a person's gender."""
+    if subject.lower_ in SUBJECT_PRONOUNS:
+        return "I" if subject.lower_ == "i" else subject.lower_
+    is_plain = child(subject, "conj", "nummod") is None and subject.left_edge.lower_ in (
+        "the",
+        "these",
+        "our",
+        "my",
+        subject.lower_,
+    )
+    if (
+        subject.tag_ == "NN"
+        and subject.lemma_ in THINGS
+        and subject.left_edge.lower_ in ("the", "this", "our", "my")
+    ):
+        return "it"
+    return "they" if subject.tag_ == "NNS" and is_plain else ""

@@ -98,9 +98,15 @@ def test_a_server_that_starts_again_gets_count_then_revise_and_the_user_is_told(
 
 
 def test_such_a_server_can_rewrite_but_cannot_stand_in_for_a_method_in_a_study(tmp_path):
-    with mock_endpoint(restarting) as (url, _), pytest.warns(UserWarning, match="starts a new answer"):
-        assert Writer(server=url, progress=False).rewrite("A b c d e.", 3).text == "One two three."
-        with pytest.raises(InputError, match="plain and revise"):
+    with mock_endpoint(restarting) as (url, _):
+        request = Request("We came in order to eat.", 4, rewrite=True)
+        [item] = run_requests(Writer(server=url, progress=False), [request], tmp_path / "edit.jsonl")
+        assert item["text"] == "We came to eat."
+        assert read_record(tmp_path / "edit.jsonl").header["settings"]["method"].startswith("Landing")
+        with (
+            pytest.raises(InputError, match="plain and revise"),
+            pytest.warns(UserWarning, match="new answer"),
+        ):
             LengthBenchmark(Runner("mock", server=url), tmp_path).run({"landing": "landing"}, "short", 1)
 
 

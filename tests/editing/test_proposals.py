@@ -9,11 +9,13 @@ from ctg_lib.editing.manuscript import Manuscript
 from ctg_lib.editing.proposals.afterthoughts import afterthoughts
 from ctg_lib.editing.proposals.asides import asides
 from ctg_lib.editing.proposals.conditions import CONDITIONS
+from ctg_lib.editing.proposals.coordination import fuller_coordinations
 from ctg_lib.editing.proposals.fuller_wordings import fuller_wordings
+from ctg_lib.editing.proposals.joins import joins
 from ctg_lib.editing.proposals.modifiers import modifiers
 from ctg_lib.editing.proposals.optional_words import optional_words
 from ctg_lib.editing.proposals.phrases import contractions, phrase_edits, read_rules
-from ctg_lib.editing.proposals.splits import joins, splits
+from ctg_lib.editing.proposals.splits import splits
 from ctg_lib.editing.proposals.tighter_wordings import tighter_wordings
 from ctg_lib.text.counting import count
 
@@ -27,7 +29,9 @@ def wordings(text):
         edits += [own for table in TABLES[:3] for own in phrase_edits(manuscript, sentence, table)]
         edits += [*contractions(manuscript, sentence), *tighter_wordings(manuscript, sentence)]
         edits += [
-            own for rule in (optional_words, fuller_wordings, splits, afterthoughts) for own in rule(sentence)
+            own
+            for rule in (optional_words, fuller_wordings, fuller_coordinations, splits, afterthoughts)
+            for own in rule(sentence)
         ]
         edits += modifiers(sentence, Importance(manuscript))
         edits += asides(sentence, Importance(manuscript))

@@ -1,7 +1,6 @@
 """Edits that spell out what a sentence leaves implied. They add words, and no fact."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from spacy.tokens import Token
 
@@ -15,11 +14,9 @@ from ctg_lib.editing.syntax import (
     STATIVE_VERBS,
     SUBJECT_PRONOUNS,
     SUBJECTS,
-    THINGS,
     child,
     finite_verb,
     is_clause,
-    is_in_scope,
     is_name,
     is_person,
     lowered,
@@ -29,7 +26,6 @@ from ctg_lib.editing.syntax import (
 
 _FULL_FORMS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 _STEMS = {"wo": "will", "sha": "shall"}
-_PREPOSITIONS = words("for with in on about from by")
 _PLACES = words("in on at under over near inside outside behind")
 _ABSTRACT = ("tion", "tions", "sion", "ment", "ance", "ence", "ity", "ness", "ing", "ect", "ects")
 _VERBS_OF_ASKING = words(
@@ -38,29 +34,21 @@ _VERBS_OF_ASKING = words(
 # Nouns that name a property of the noun before them, as in "the file name".
 _PROPERTIES = words("name size length cost price date rate level quality design owner status location format")
 _DAYS = words("monday tuesday wednesday thursday friday saturday sunday")
-_RELATIONS = words(
+RELATIONS = words(
     """difference relationship link association gap between combination mix balance distinction rise fall
     increase decrease change drop"""
 )
 
 
 def fuller_wordings(sentence: Sentence) -> Iterator[Edit]:
-    """Every way of spelling out a contraction, an implied word or the second half of a pair."""
+    """Every way of spelling out a contraction, an implied word or a compressed phrase."""
     for token in sentence.words[1:]:
         yield from _uncontracted(sentence, token)
     for token in sentence.words:
         yield from _implied(sentence, token)
         yield from _possessive(sentence, token)
         yield from _relative_clause(sentence, token)
-        yield from _correlative(sentence, token)
         yield from _unpacked(sentence, token)
-        yield from _last_of_three(sentence, token)
-        if (
-            token.dep_ == "conj"
-            and token.left_edge.i > 1
-            and text_at(token.left_edge, -1) in ("and", "but", "or")
-        ):
-            yield from (_second_verb if token.pos_ in ("VERB", "AUX") else _second_noun)(sentence, token)
 
 
 def _uncontracted(sentence: Sentence, token: Token) -> Iterator[Edit]:
@@ -153,50 +141,11 @@ def _relative_clause(sentence: Sentence, token: Token) -> Iterator[Edit]:
             and token.lower_ in _PLACES
             and noun.dep_ in (*SUBJECTS, "pobj")
             and (is_person(noun) or noun.left_edge.lower_ == "the")
-            and noun.lemma_ not in _RELATIONS
+            and noun.lemma_ not in RELATIONS
             and not noun.lower_.endswith(_ABSTRACT)
         )
         if is_participle or is_place:
             yield replacement(sentence, token.i, token.i, f"{pronoun} {be}", price * (1 + is_place))
-
-
-def _correlative(sentence: Sentence, token: Token) -> Iterator[Edit]:
-    """Put "both" before two adjectives that are said of one thing."""
-    second, first = child(token, "conj"), token.left_edge
-    if (
-        token.dep_ == "acomp"
-        and second is not None
-        and second.pos_ == "ADJ"
-        and second.i - token.i == 2
-        and text_at(token, 1) == "and"
-        and first == token
-        and text_at(token, -1) == token.head.lower_
-        and not is_in_scope(token)
-    ):
-        yield replacement(sentence, first.i, first.i, "both", config.RESTRUCTURING)
-
-
-def _last_of_three(sentence: Sentence, first: Token) -> Iterator[Edit]:
-    """Turn "bread, milk and eggs" into "bread and milk, as well as eggs"."""
-    second = child(first, "conj")
-    third = None if second is None else child(second, "conj")
-    if (
-        second is None
-        or third is None
-        or first.dep_ not in ("dobj", "pobj")
-        or child(third, "conj") is not None
-        or is_in_scope(first)
-    ):
-        return
-    comma, joint = second.left_edge.i - 1, third.left_edge.i - 1
-    are_nouns = {own.pos_ for own in (first, second, third)} <= {
-        "NOUN",
-        "PROPN",
-    } and first.head.lower_ not in ("between", "among", "as")
-    if are_nouns and first.doc[comma].text == "," and first.doc[joint].lower_ == "and":
-        middle = first.doc[comma + 1 : joint].text.removesuffix(",")
-        edit = replacement(sentence, comma, joint + 1, f", {middle}, as well as", config.RESTRUCTURING)
-        yield replace(edit, new=f" and{edit.new[1:]}")
 
 
 def _unpacked(sentence: Sentence, token: Token) -> Iterator[Edit]:
@@ -235,81 +184,3 @@ def _possessive(sentence: Sentence, token: Token) -> Iterator[Edit]:
     ):
         new = f"the {token.doc[owner.end : noun.i + 1].text} of {lowered(owner[:-1])}"
         yield replacement(sentence, owner.start, noun.i + 1, new, config.RESTRUCTURING)
-
-
-def _second_verb(sentence: Sentence, verb: Token) -> Iterator[Edit]:
-    """Repeat the subject, the auxiliary or "to" before the second of two verbs."""
-    first, start = verb.head, verb.left_edge
-    if (
-        child(verb, *SUBJECTS) is not None
-        or first.dep_ == "conj"
-        or child(verb, "conj") is not None
-        or is_in_scope(first)
-    ):
-        return
-    helpers = [own for own in first.lefts if own.dep_ in AUXILIARIES]
-    subject = child(first, "nsubj", "nsubjpass")
-    is_bare = child(verb, *AUXILIARIES) is None and verb.tag_ == first.tag_
-    if (
-        subject is not None
-        and first.dep_ == "ROOT"
-        and sentence.doc[-1].text != "?"
-        and (pronoun := pronoun_for(subject))
-    ):
-        shared = "".join(f" {own.lower_}" for own in helpers) if is_bare else ""
-        if (is_bare or finite_verb(verb)) and shared.replace(" ", "").isalpha() == bool(shared):
-            joint = start.nbor(-1)
-            comma = joint.i - (text_at(joint, -1) == ",")
-            yield replacement(
-                sentence, comma, start.i, f", {joint.text} {pronoun}{shared}", config.REPEATED_WORD
-            )
-    elif is_bare and [own.lower_ for own in helpers] == ["to"] and start == verb:
-        yield replacement(sentence, start.i, start.i, "to", config.REPEATED_WORD)
-
-
-def pronoun_for(subject: Token) -> str:
-    """The pronoun that can repeat a subject, or "" if that would take a guess at a person's gender."""
-    if subject.lower_ in SUBJECT_PRONOUNS:
-        return "I" if subject.lower_ == "i" else subject.lower_
-    is_plain = child(subject, "conj", "nummod") is None and subject.left_edge.lower_ in (
-        "the",
-        "these",
-        "our",
-        "my",
-        subject.lower_,
-    )
-    if (
-        subject.tag_ == "NN"
-        and subject.lemma_ in THINGS
-        and subject.left_edge.lower_ in ("the", "this", "our", "my")
-    ):
-        return "it"
-    return "they" if subject.tag_ == "NNS" and is_plain else ""
-
-
-def _second_noun(sentence: Sentence, noun: Token) -> Iterator[Edit]:
-    """Repeat the preposition before the second of two nouns, or join two objects with "as well as"."""
-    first, start = noun.head, noun.left_edge
-    joint = start.nbor(-1)
-    if (
-        first.dep_ not in ("pobj", "dobj")
-        or child(noun, "conj") is not None
-        or joint.lower_ != "and"
-        or text_at(joint, -1) == ","
-    ):
-        return
-    if (
-        noun.pos_ != "NOUN"
-        or first.pos_ != "NOUN"
-        or is_in_scope(first)
-        or child(first, "preconj") is not None
-        or any(own.lemma_ in _RELATIONS or own.lower_ == "both" for own in sentence.doc)
-    ):
-        return
-    # With no words of its own before it, the second noun may share the first one's adjective or article.
-    if (start == noun or start.dep_ in ("compound", "amod")) and first.left_edge != first:
-        return
-    if first.head.lower_ in _PREPOSITIONS and start != noun:
-        yield replacement(sentence, start.i, start.i, first.head.lower_, config.REPEATED_WORD)
-    if start != noun and (first.dep_ == "dobj" or first.head.head.pos_ == "VERB"):
-        yield replacement(sentence, joint.i, start.i, "as well as", config.RESTRUCTURING)

@@ -1,15 +1,13 @@
-"""Edits that split a sentence in two, or join two, which moves a reading grade more than any word does."""
+"""Edits that split a sentence in two, which lowers a reading grade more than any word does."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 from spacy.tokens import Token
 
 from ctg_lib.editing import config
 from ctg_lib.editing.edits import Edit, capitalized, replacement
-from ctg_lib.editing.manuscript import Manuscript, Sentence
-from ctg_lib.editing.proposals.fuller_wordings import pronoun_for
+from ctg_lib.editing.manuscript import Sentence
 from ctg_lib.editing.syntax import (
     AUXILIARIES,
     SUBJECTS,
@@ -20,6 +18,7 @@ from ctg_lib.editing.syntax import (
     is_past,
     lowered,
     phrase_of,
+    pronoun_for,
     text_at,
 )
 
@@ -36,7 +35,6 @@ _OPENINGS = {
     "because": "This is because",
 }
 _SHORTEST = 4  # words on either side
-_LONGEST_JOINED = 45
 
 
 def splits(sentence: Sentence) -> Iterator[Edit]:
@@ -277,31 +275,3 @@ def _at_subject_aside(sentence: Sentence) -> Iterator[Edit]:
             sentence, pronoun.i - 1, comma + 1, f". {capitalized(again)}", 2 * config.SPLIT, "split"
         )
         yield replace(edit, new=f" {doc[pronoun.i + 1 : comma].text}{edit.new}")
-
-
-def joins(manuscript: Manuscript) -> Iterator[Edit]:
-    """Every way of making one sentence of two statements that follow each other in a paragraph."""
-    for first, second in pairwise(manuscript.sentences):
-        are_statements = all(
-            own.root is not None
-            and is_clause(own.root)
-            and own.doc[-1].text == "."
-            and ";" not in own.doc.text
-            for own in (first, second)
-        )
-        if (
-            first.block != second.block
-            or not are_statements
-            or len(first.words) + len(second.words) > _LONGEST_JOINED
-        ):
-            continue
-        opening = second.doc[:1]
-        joint = "," if opening[0].lower_ in ("and", "but", "so", "yet") else ";"
-        start, end = first.start_of(first.doc[-1]), second.end_of(opening[0])
-        yield Edit(first, start, end, f"{joint} {lowered(opening)}", config.JOIN, "join")
-        if (
-            joint == ";"
-            and opening[0].pos_ in ("PRON", "DET")
-            and not any(own.dep_ == "cc" for own in (*first.doc, *second.doc))
-        ):
-            yield Edit(first, start, end, f", and {lowered(opening)}", config.JOIN, "join")
