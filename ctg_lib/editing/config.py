@@ -23,7 +23,8 @@ MODIFIER_WORD = 0.8  # and for each of its words, times their importance
 CLAUSE_WORD = 0.9  # for each word of an aside or a clause, times its importance
 SENTENCE_WORD = 1.5  # for each word of a sentence, likewise
 SENTENCE = 4.0  # and for the sentence itself, since even a short one makes a point
-DETOUR = 8.0  # for an edit that moves the length the wrong way, to make the others add up
+DETOUR = 20.0  # for an edit that moves the length the wrong way, to make the others add up
+FIRST_MENTION = 8.0  # for deleting the first mention of what is later called "the" thing
 SUMMARY_RATIO = 0.5  # under this share of its length, a text is being summarised
 
 # Factors of importance
@@ -36,14 +37,14 @@ CLAIM = 1.8
 CAVEAT = 1.5
 INSTRUCTION = 2.0
 FIGURE = 1.4  # again for statistics or sums of money, and again in brackets
-LIST_ITEM = 1.5
+LIST_ITEM = 2.5
 ELABORATION = 0.7
 COURTESY = 0.4
 
 # The model's rewordings
-REWORDING = 1.2
-CHANGED_WORD = 0.9  # for each content word that goes or comes
-INSTRUCTED = 4.0  # taken off a rewording that follows the user's instruction
+REWORDING = 1.5
+CHANGED_WORD = 1.5  # for each content word that goes or comes
+INSTRUCTED = 10.0  # taken off a rewording that follows the user's instruction
 TEMPERATURE = 0.3
 SENTENCES_AT_ONCE = 4
 LONGEST_SENTENCE = 80  # words; a longer one is not reworded
@@ -51,7 +52,7 @@ EXPLANATION = -4.0  # a gain, for a sentence that explains a hard term
 EXPLANATIONS = 3  # in one text, at most
 EXPLAINED_UP_TO = 8  # the highest grade whose readers get them
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-ENTAILMENT = 0.9  # the least probability
+ENTAILMENT = 0.97  # the least probability
 
 # Fluency, in nats
 TOLERATED_SURPRISE = 2.0

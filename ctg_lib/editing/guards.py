@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Token
 from wordfreq import zipf_frequency
 
 from ctg_lib.editing.lexicon import LOGIC, PERSONS
-from ctg_lib.editing.syntax import is_content, is_in_scope, is_name, is_number
+from ctg_lib.editing.syntax import REPORTING_VERBS, is_content, is_in_scope, is_name, is_number
 
 _COMMON = 3.6  # on the Zipf scale; a rarer noun is a term, for which no other word can stand
 _NEAR_A_NUMBER = 3  # tokens
@@ -25,6 +25,10 @@ def _fixed_as(token: Token) -> str:
         or token.tag_ in ("JJR", "JJS", "RBR", "RBS")
         or word == "?"
     ):
+        return word
+    if token.lemma_ in REPORTING_VERBS or word == "according":  # who says so
+        return token.lemma_
+    if token.tag_ == "TO" and token.head.dep_ == "advcl":  # an aim is not a fact
         return word
     if word in PERSONS:
         return PERSONS[word]

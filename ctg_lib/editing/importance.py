@@ -11,7 +11,7 @@ from ctg_lib.editing import config
 from ctg_lib.editing.lexicon import CONTRASTS, NEGATIONS, words
 from ctg_lib.editing.manuscript import Manuscript, Sentence
 from ctg_lib.editing.protection import Protection, is_list_item
-from ctg_lib.editing.syntax import SUBJECTS, child, is_content
+from ctg_lib.editing.syntax import SUBJECTS, child, is_content, is_name, is_number
 
 _CAVEATS = NEGATIONS | CONTRASTS | words("unless except only limitation limitations caution warning")
 _OBLIGATIONS = words("must should need needs please ought recommend ask deadline required")
@@ -21,15 +21,21 @@ _ELABORATION = regex.compile(
 # The cues by which an author marks a finding, a decision or the point of a story.
 _CLAIM = regex.compile(
     r"\b(?:I|we)(?: \w+)? (?:argue|show|f[io]u?nd|conclude|propose|learn\w*|reali[sz]ed?|believe|think)\b"
-    r"|\b(?:main|real|key|primary|central|point|problem|reason|agreed|decided|means|suggest\w*|proposed|indicates?|therefore)\b",
+    r"|\b(?:main|real|key|primary|central|point|problem|reason|agreed|decided|means|suggest\w*|proposed|aims?|findings|results|set out|intention|indicates?|therefore)\b",
     regex.IGNORECASE,
 )
 _COURTESY = regex.compile(
     r"\bhope (?:that )?(?:you|this|all|everything|things|the)\b.*\b(?:well|good|great|lovely|nice|helps)\b"
     r"|\blook(?:ing)? forward\b|\bany (?:other |further )?questions\b"
+    r"|^(?:thanks|thank you|many thanks)\b|\b(?:apologi[sz]e|sorry) for\b|\bhesitate\b|\bfeel free\b"
     r"|\bin advance\b|\bfor your (?:time|patience|understanding)\b",
     regex.IGNORECASE,
 )
+
+
+def _is_courtesy(span: Span) -> bool:
+    """Whether words are only polite. With a figure or a name in them, they carry news as well."""
+    return bool(_COURTESY.search(span.text)) and not any(is_number(own) or is_name(own) for own in span)
 
 
 def _topics(tokens: Iterable[Token]) -> set[str]:
@@ -49,7 +55,7 @@ class Importance:
             own
             for own in manuscript.sentences
             if manuscript.protection[own.start : own.end].min() < Protection.FIXED
-            and not _COURTESY.search(own.doc.text)
+            and not _is_courtesy(own.doc[:])
         ]
         body = body or manuscript.sentences
         self.lead, self._last = next(iter(body), None), next(reversed(body), None)
@@ -57,7 +63,7 @@ class Importance:
 
     def of(self, sentence: Sentence) -> float:
         """The importance of each word of a sentence."""
-        if _COURTESY.search(sentence.doc.text):
+        if _is_courtesy(sentence.doc[:]):
             return config.COURTESY
         return (self._of_place(sentence) * self._of_wording(sentence.doc[:])) ** config.STEEPNESS
 
@@ -65,7 +71,7 @@ class Importance:
         """The importance of each word of an aside or a clause, which takes some from its sentence's place."""
         return (
             config.COURTESY
-            if _COURTESY.search(part.text)
+            if _is_courtesy(part)
             else (math.sqrt(self._of_place(sentence)) * self._of_wording(part)) ** config.STEEPNESS
         )
 
@@ -87,7 +93,10 @@ class Importance:
             token.tag_ == "VB" and token.dep_ in ("ROOT", "conj") and child(token.head, *SUBJECTS) is None
             for token in span
         )
-        figures = sum(token.like_num and token.lower_ not in ("one", "first") for token in span)
+        figures = sum(
+            is_number(token) and token.text not in "%$£€" and token.lower_ not in ("one", "first")
+            for token in span
+        )
         factors = (
             (config.CAVEAT, bool(spelt & _CAVEATS)),
             (config.INSTRUCTION, is_order or bool(spelt & _OBLIGATIONS) or "?" in spelt),

@@ -58,10 +58,13 @@ def rule_edits(job: Job, manuscript: Manuscript) -> Iterator[Edit]:
             *fuller_coordinations(sentence),
         ]
         yield from longer if is_short else shorter
-        if is_exact:  # an edit the other way may be what makes the sum come out
-            yield from (
-                replace(own, price=own.price + config.DETOUR) for own in (shorter if is_short else longer)
+        if is_exact:  # the slightest edits the other way, such as "that", may make the sum come out
+            slight = (
+                own
+                for own in (shorter if is_short else fuller_wordings(sentence))
+                if own.price <= config.IMPLIED_WORD
             )
+            yield from (replace(own, price=own.price + config.DETOUR) for own in slight)
         if share < 1:
             yield from (*modifiers(sentence, importance), *asides(sentence, importance))
         if job.style or job.chars:

@@ -34,7 +34,9 @@ class Planner:
 
     def __init__(self, job: Job, manuscript: Manuscript) -> None:
         self._job, self._source = job, manuscript.source
-        self._references = list(find_references(manuscript))
+        references = list(find_references(manuscript))
+        self._references = [own for own in references if own.is_certain]
+        self._likely_references = [own for own in references if not own.is_certain]
         self._items: dict[Edit, Item] = {}
         self._effects: dict[Edit, Effect] = {}
         self._checked: set[Edit] = set()
@@ -50,7 +52,11 @@ class Planner:
             gap = self._in_characters and edit.kind == "sentence"  # the space after it goes too
             lead = "x " * (edit.sentence.start > edit.sentence.block.start)  # or "4." might be a list's mark
             size = self._length(lead + after) - self._length(lead + before) - gap
-            self._items[edit] = Item(edit.start, edit.reach(self._source), size, edit.price)
+            introduces = edit.kind in LOSSY and any(
+                edit.start <= own.antecedent < edit.end <= own.mention for own in self._likely_references
+            )
+            price = edit.price + config.FIRST_MENTION * introduces
+            self._items[edit] = Item(edit.start, edit.reach(self._source), size, price)
         self._effects |= zip(edits, effects_of(self._job, self._source, edits), strict=True)
 
     def plan(self) -> Task[Plan]:

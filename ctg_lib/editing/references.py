@@ -14,7 +14,7 @@ _OPENINGS = words(
     """but however so yet still instead then therefore thus hence consequently otherwise nor or and because
     nevertheless nonetheless similarly likewise conversely meanwhile afterwards later yes no neither both
     either others rather even worse besides plus except also moreover furthermore additionally
-    first firstly second third"""
+    first firstly second third what"""
 )
 _OPENING_PHRASES = (
     "as a result",
@@ -31,7 +31,7 @@ _OPENING_PHRASES = (
     "by then",
 )
 _BACKWARD_WORDS = words(
-    """former latter such same another too again instead also therefore however either else other even
+    """former latter such same another too again instead also therefore however either else other others even
     opposed objected replied agreed disagreed"""
 )
 # After "this", these are the text itself or the present, and need no antecedent.
@@ -47,6 +47,7 @@ class Reference(NamedTuple):
 
     antecedent: int
     mention: int
+    is_certain: bool = True  # "the" before a noun often needs no introduction, so that only costs more
 
 
 def find_references(manuscript: Manuscript) -> Iterator[Reference]:
@@ -61,7 +62,7 @@ def find_references(manuscript: Manuscript) -> Iterator[Reference]:
                 here = sentence.start_of(token)
                 first = first_mentions.setdefault(token.lemma_.lower(), here)
                 if first < here and _presumes_introduction(token):
-                    yield Reference(first, here)
+                    yield Reference(first, here, is_certain=is_name(token))
 
 
 def _presumes_introduction(token: Token) -> bool:

@@ -14,9 +14,6 @@ REPORTING_VERBS = words(
     expect suppose guess hear see understand agree admit insist claim assume discover imagine suspect worry
     promise tell confirm ensure explain argue warn forget recommend doubt swear pretend wish"""
 )
-STATIVE_VERBS = words(
-    "include contain consist belong have know own resemble involve range follow regard concern cost"
-)
 THINGS = words(
     """tool program script command app system model method study paper article report project plan device
     machine file function library server service process algorithm approach policy law bill building"""

@@ -33,6 +33,9 @@ CLAIMS = {
         ("You have", "We have"),
     ],
     "The ladder looks safe, {}.": [("safe", "unsafe"), ("safe", "safe and new")],
+    "The group said it launched the attack, {}.": [("said it ", "")],
+    "They advance slowly to avoid losses, {}.": [(" to avoid", ", avoiding")],
+    "The clothes went to the shop and the car went to a man, {}.": [("and the car went to", "a car and")],
     "The dog chased the postman, {}.": [("dog chased the postman", "postman chased the dog")],
 }
 LONG, SHORT = "as the people in the office told everybody", "as the office told everybody"
@@ -54,9 +57,10 @@ def test_a_changed_claim_is_refused_even_if_it_alone_would_fit(
         assert result.met == (result.words == words)
 
 
-def test_the_good_half_of_a_wording_is_used_without_its_bad_half(editor):
-    writer = editor(lambda _: f"The ladder looks unsafe, {SHORT}.")
-    assert writer.rewrite(f"The ladder looks safe, {LONG}.", 9).text == f"The ladder looks safe, {SHORT}."
+@pytest.mark.parametrize(("word", "ending"), [("safe", SHORT), ("unsafe", LONG)])
+def test_a_wording_is_taken_whole_or_not_at_all(editor, word, ending):
+    writer = editor(lambda _: f"The ladder looks {word}, {SHORT}.")
+    assert writer.rewrite(f"The ladder looks safe, {LONG}.", 9).text == f"The ladder looks safe, {ending}."
 
 
 def test_a_wording_must_also_be_entailed(editor):

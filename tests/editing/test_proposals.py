@@ -87,7 +87,20 @@ def test_a_wording_is_offered(text, wording):
         ("It was slow work.", "It was work."),
         ("She did not buy a lovely bicycle.", "She did not buy a bicycle."),
         ("We took the red pill and left the blue pill.", "We took the pill and left the blue pill."),
+        ("She knowingly gave them money.", "She gave them money."),
         ("They wrongly accused him.", "They accused him."),
+        (
+            "We offered either a loan, a guarantee, or both.",
+            "We offered either a loan, which was a guarantee, or both.",
+        ),
+        (
+            "We moved the bell to 8:35 a.m., but they kept the old time.",
+            "We moved the bell to 8:35 a.m.. But they kept the old time.",
+        ),
+        (
+            "The marina was built, so earlier and later figures are not comparable.",
+            "The marina was built, so earlier. Later figures are not comparable.",
+        ),
         ("Very few people came.", "Few people came."),
         ("We left just before noon.", "We left before noon."),
         ("People who smoke are at risk of the disease.", "People are at risk of the disease."),

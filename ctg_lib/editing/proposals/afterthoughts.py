@@ -26,7 +26,7 @@ _SHORTEST = 5  # words on either side
 
 
 def afterthoughts(sentence: Sentence) -> Iterator[Edit]:
-    """Every last clause of time, of purpose or of description that can stand as a statement."""
+    """Every last clause of purpose or of description that can stand as a statement."""
     doc = sentence.doc
     for verb in doc if sentence.root is not None and doc[-1].text == "." else ():
         first = verb.left_edge
@@ -42,17 +42,7 @@ def afterthoughts(sentence: Sentence) -> Iterator[Edit]:
             first.i - (text_at(first, -1) == ","),
             f". This {'was' if is_past(verb.sent.root) else 'is'}",
         )
-        if verb.dep_ == "advcl" and first.lower_ in ("after", "before", "when", "while") and is_clause(verb):
-            if (
-                is_past(verb)
-                and is_past(verb.head)
-                and text_at(first, -1) not in ("even", "just", "shortly")
-                and first.nbor(-1).pos_ != "ADV"
-            ):
-                yield replacement(
-                    sentence, start, first.i + 1, f"{this_is} {first.text}", config.AFTERTHOUGHT, "split"
-                )
-        elif doc[first.i : first.i + 3].text == "in order to":
+        if doc[first.i : first.i + 3].text == "in order to":
             yield replacement(sentence, start, first.i + 2, this_is, config.AFTERTHOUGHT, "split")
         elif is_purpose(verb):
             yield replacement(sentence, start, first.i + 1, f"{this_is} to", config.AFTERTHOUGHT, "split")

@@ -94,7 +94,7 @@ def _between_commas(doc: Doc) -> Iterator[tuple[int, int]]:
         elif last < len(doc) - 1 and doc[last].text == ",":
             # Between a subject and its verb both commas go. Before another clause, one is still needed.
             is_in_subject = any(own.dep_ in SUBJECTS and own.head.i > last for own in token.ancestors)
-            if is_in_subject or doc[last + 1].lower_ in ("and", "but", "so", "when", "because"):
+            if is_in_subject or doc[last + 1].lower_ in ("and", "but", "so"):
                 yield phrase.start - 1, last + is_in_subject
 
 
@@ -157,5 +157,5 @@ def _last_clauses(root: Token) -> Iterator[tuple[int, int]]:
                 and sum(own.dep_ == "conj" for own in verb.head.children) == 1
                 and child(verb, "conj") is None
             )
-        if is_loose:
+        if is_loose and (has_comma or text_at(joint, -1).isalnum()):
             yield joint.i - has_comma, end

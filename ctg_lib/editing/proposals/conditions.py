@@ -105,6 +105,7 @@ CONDITIONS: dict[str, Callable[..., bool]] = {
     "amount": lambda span: (
         text_at(span[0], -1) not in ("no", "not", "much", "far")
         and text_at(span[-1], 1) != "one"
+        and text_at(span[-1], 2) != "-"
         and span[0].head.i >= span.end
         and (span.start == 0 or span[0].nbor(-1).lemma_ not in _CHANGES)
     ),

@@ -7,9 +7,7 @@ from spacy.tokens import Token
 
 from ctg_lib.editing import config
 from ctg_lib.editing.edits import Edit, replacement
-from ctg_lib.editing.lexicon import words
 from ctg_lib.editing.manuscript import Sentence
-from ctg_lib.editing.proposals.fuller_wordings import RELATIONS
 from ctg_lib.editing.syntax import (
     AUXILIARIES,
     SUBJECTS,
@@ -20,20 +18,15 @@ from ctg_lib.editing.syntax import (
     text_at,
 )
 
-_PREPOSITIONS = words("for with in on about from by")
-
 
 def fuller_coordinations(sentence: Sentence) -> Iterator[Edit]:
     """Every way of spelling out a pair or a list."""
     for token in sentence.words:
         yield from _correlative(sentence, token)
         yield from _last_of_three(sentence, token)
-        if (
-            token.dep_ == "conj"
-            and token.left_edge.i > 1
-            and text_at(token.left_edge, -1) in ("and", "but", "or")
-        ):
-            yield from (_second_verb if token.pos_ in ("VERB", "AUX") else _second_noun)(sentence, token)
+        is_second = token.dep_ == "conj" and text_at(token.left_edge, -1) in ("and", "but", "or")
+        if is_second and token.pos_ in ("VERB", "AUX") and text_at(token.left_edge, -2)[:1] not in "-–—":
+            yield from _second_verb(sentence, token)
 
 
 def _correlative(sentence: Sentence, token: Token) -> Iterator[Edit]:
@@ -69,7 +62,12 @@ def _last_of_three(sentence: Sentence, first: Token) -> Iterator[Edit]:
         "NOUN",
         "PROPN",
     } and first.head.lower_ not in ("between", "among", "as")
-    if are_nouns and first.doc[comma].text == "," and first.doc[joint].lower_ == "and":
+    if (
+        are_nouns
+        and text_at(third.right_edge, 1) == "."
+        and first.doc[comma].text == ","
+        and first.doc[joint].lower_ == "and"
+    ):
         middle = first.doc[comma + 1 : joint].text.removesuffix(",")
         edit = replacement(sentence, comma, joint + 1, f", {middle}, as well as", config.RESTRUCTURING)
         yield replace(edit, new=f" and{edit.new[1:]}")
@@ -92,6 +90,7 @@ def _second_verb(sentence: Sentence, verb: Token) -> Iterator[Edit]:
         subject is not None
         and first.dep_ == "ROOT"
         and sentence.doc[-1].text != "?"
+        and subject.tag_ != "NNS"
         and (pronoun := pronoun_for(subject))
     ):
         shared = "".join(f" {own.lower_}" for own in helpers) if is_bare else ""
@@ -103,31 +102,3 @@ def _second_verb(sentence: Sentence, verb: Token) -> Iterator[Edit]:
             )
     elif is_bare and [own.lower_ for own in helpers] == ["to"] and start == verb:
         yield replacement(sentence, start.i, start.i, "to", config.REPEATED_WORD)
-
-
-def _second_noun(sentence: Sentence, noun: Token) -> Iterator[Edit]:
-    """Repeat the preposition before the second of two nouns, or join two objects with "as well as"."""
-    first, start = noun.head, noun.left_edge
-    joint = start.nbor(-1)
-    if (
-        first.dep_ not in ("pobj", "dobj")
-        or child(noun, "conj") is not None
-        or joint.lower_ != "and"
-        or text_at(joint, -1) == ","
-    ):
-        return
-    if (
-        noun.pos_ != "NOUN"
-        or first.pos_ != "NOUN"
-        or is_in_scope(first)
-        or child(first, "preconj") is not None
-        or any(own.lemma_ in RELATIONS or own.lower_ == "both" for own in sentence.doc)
-    ):
-        return
-    # With no words of its own before it, the second noun may share the first one's adjective or article.
-    if (start == noun or start.dep_ in ("compound", "amod")) and first.left_edge != first:
-        return
-    if first.head.lower_ in _PREPOSITIONS and start != noun:
-        yield replacement(sentence, start.i, start.i, first.head.lower_, config.REPEATED_WORD)
-    if start != noun and (first.dep_ == "dobj" or first.head.head.pos_ == "VERB"):
-        yield replacement(sentence, joint.i, start.i, "as well as", config.RESTRUCTURING)

@@ -60,7 +60,10 @@ def _hard_terms(manuscript: Manuscript, grade: float) -> Iterator[tuple[Sentence
     uses = Counter(token.lemma_ for _, token in nouns)
     for sentence, token in nouns:
         age = ages_of_acquisition().get(token.lemma_, float("inf"))
-        is_hard = age > grade + _AGE_AT_GRADE_ZERO and zipf_frequency(token.lemma_, "en") < _RARE
+        is_hard = (
+            age > grade + _AGE_AT_GRADE_ZERO
+            and max(zipf_frequency(own, "en") for own in (token.lemma_, token.text)) < _RARE
+        )
         is_explained = child(token, "appos") is not None or bool(
             {"called", "known"} & {text_at(token, -step) for step in (1, 2, 3)}
         )

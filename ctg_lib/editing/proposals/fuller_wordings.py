@@ -11,14 +11,12 @@ from ctg_lib.editing.manuscript import Sentence
 from ctg_lib.editing.syntax import (
     AUXILIARIES,
     REPORTING_VERBS,
-    STATIVE_VERBS,
     SUBJECT_PRONOUNS,
     SUBJECTS,
     child,
-    finite_verb,
     is_clause,
     is_name,
-    is_person,
+    is_past,
     lowered,
     phrase_of,
     text_at,
@@ -26,18 +24,12 @@ from ctg_lib.editing.syntax import (
 
 _FULL_FORMS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 _STEMS = {"wo": "will", "sha": "shall"}
-_PLACES = words("in on at under over near inside outside behind")
-_ABSTRACT = ("tion", "tions", "sion", "ment", "ance", "ence", "ity", "ness", "ing", "ect", "ects")
 _VERBS_OF_ASKING = words(
-    "randomise randomize assign allocate ask invite hire use allow design write set take"
+    "randomise randomize assign allocate ask invite hire use allow design write set take pay sign"
 )
 # Nouns that name a property of the noun before them, as in "the file name".
-_PROPERTIES = words("name size length cost price date rate level quality design owner status location format")
+_PROPERTIES = words("name size length cost price date rate level quality owner status location format")
 _DAYS = words("monday tuesday wednesday thursday friday saturday sunday")
-RELATIONS = words(
-    """difference relationship link association gap between combination mix balance distinction rise fall
-    increase decrease change drop"""
-)
 
 
 def fuller_wordings(sentence: Sentence) -> Iterator[Edit]:
@@ -47,7 +39,6 @@ def fuller_wordings(sentence: Sentence) -> Iterator[Edit]:
     for token in sentence.words:
         yield from _implied(sentence, token)
         yield from _possessive(sentence, token)
-        yield from _relative_clause(sentence, token)
         yield from _unpacked(sentence, token)
 
 
@@ -106,52 +97,16 @@ def is_purpose(verb: Token) -> bool:
     return is_infinitive and head.pos_ == "VERB" and not is_asked_for
 
 
-def _relative_clause(sentence: Sentence, token: Token) -> Iterator[Edit]:
-    """Make a clause of what describes a noun: "people on the list" become "people who are on the list"."""
-    noun, first = token.head, token.left_edge
-    tensed = next(filter(None, map(finite_verb, token.ancestors)), None)
-    if (
-        tensed is None
-        or noun.pos_ not in ("NOUN", "PROPN")
-        or noun.ent_type_ in ("DATE", "TIME", "MONEY")
-        or child(noun, "relcl") is not None
-    ):
-        return
-    is_plural = noun.tag_ in ("NNS", "NNPS")
-    be = (("is", "are"), ("was", "were"))[tensed.tag_ == "VBD"][is_plural]
-    pronoun = "who" if is_person(noun) else "that"
-    price = config.RESTRUCTURING
-    if (
-        token.dep_ == "appos"
-        and first.lower_ in ("a", "an")
-        and first.i - noun.i == 2
-        and text_at(first, -1) == ","
-    ):
-        yield replacement(
-            sentence, first.i, first.i, f"{pronoun.replace('that', 'which')} {be}", config.REPEATED_WORD
-        )
-    elif noun.pos_ == "PROPN":
-        return
-    elif token.i == noun.i + 1 and token.right_edge != token:
-        is_participle = (
-            token.dep_ == "acl" and token.tag_ in ("VBN", "VBG") and token.lemma_ not in STATIVE_VERBS
-        )
-        is_place = (
-            token.dep_ == "prep"
-            and token.lower_ in _PLACES
-            and noun.dep_ in (*SUBJECTS, "pobj")
-            and (is_person(noun) or noun.left_edge.lower_ == "the")
-            and noun.lemma_ not in RELATIONS
-            and not noun.lower_.endswith(_ABSTRACT)
-        )
-        if is_participle or is_place:
-            yield replacement(sentence, token.i, token.i, f"{pronoun} {be}", price * (1 + is_place))
-
-
 def _unpacked(sentence: Sentence, token: Token) -> Iterator[Edit]:
     """Give a preposition to a bare day, as in "left Monday", or to a compound, as in "the file name"."""
     noun, before = token.head, text_at(token, -1)
-    if token.lower_ in _DAYS and token.dep_ == "npadvmod" and token.left_edge == token and before.isalpha():
+    if (
+        token.lower_ in _DAYS
+        and token.dep_ == "npadvmod"
+        and is_past(noun)
+        and token.left_edge == token
+        and before.isalpha()
+    ):
         yield replacement(sentence, token.i, token.i, "on", config.IMPLIED_WORD)
     if noun.right_edge != noun or noun.pos_ != "NOUN" or is_name(noun) or text_at(noun, 1) in ("of", "-"):
         return
@@ -174,7 +129,13 @@ def _unpacked(sentence: Sentence, token: Token) -> Iterator[Edit]:
 def _possessive(sentence: Sentence, token: Token) -> Iterator[Edit]:
     """Turn "the town's budget" into "the budget of the town"."""
     noun, owner = token.head, phrase_of(token)
-    if token.dep_ != "poss" or owner[0].lower_ != "the" or owner[-1].tag_ != "POS" or token.pos_ != "NOUN":
+    if (
+        token.dep_ != "poss"
+        or owner[0].lower_ != "the"
+        or owner[-1].tag_ != "POS"
+        or token.tag_ != "NN"
+        or text_at(owner[-1], 1) == "own"
+    ):
         return
     if (
         noun.right_edge == noun

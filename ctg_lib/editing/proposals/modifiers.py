@@ -33,14 +33,10 @@ _DECORATIVE = words(
     delightful impressive remarkable quick brief simple straightforward tiny huge massive enormous actual
     entire particular various existing overall comprehensive careful genuine famous stunning elegant"""
 )
-# Adverbs that judge or limit what is claimed.
-_LIMITING = words(
-    """wrongly falsely mistakenly incorrectly correctly rightly badly poorly unfairly illegally accidentally
-    deliberately intentionally formerly previously originally supposedly solely merely exclusively primarily
-    respectively significantly randomly independently jointly narrowly briefly newly recently
-    daily weekly monthly
-    early automatically manually permanently virtually practically theoretically technically equally
-    similarly differently separately directly indirectly highly widely commonly frequently regularly"""
+# Adverbs that only say how a thing was done. Any other may be part of the claim, as "knowingly" is.
+_MANNER = words(
+    """carefully quickly quietly slowly gently promptly easily happily gladly suddenly finally politely
+    patiently proudly warmly firmly strongly closely steadily gradually neatly eagerly kindly cheerfully"""
 )
 _PREPOSITIONS = words(
     "in on at during with through across along behind beside near between throughout inside outside"
@@ -97,7 +93,7 @@ def _is_detail(phrase: Span) -> bool:
 
 def _adverb(token: Token) -> Span | None:
     phrase = phrase_of(token)
-    is_of_manner = token.dep_ == "advmod" and token.lower_.endswith("ly") and token.lower_ not in _LIMITING
+    is_of_manner = token.dep_ == "advmod" and token.lower_ in _MANNER
     is_before_its_verb = (
         token.head.pos_ == "VERB" and token.head.i == phrase.end and token.head.dep_ != "amod"
     )

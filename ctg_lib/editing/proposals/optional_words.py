@@ -6,7 +6,7 @@ from spacy.tokens import Token
 
 from ctg_lib.editing import config
 from ctg_lib.editing.edits import Edit, opens_sentence, replacement
-from ctg_lib.editing.lexicon import LOGIC, words
+from ctg_lib.editing.lexicon import LOGIC, NEGATIONS, words
 from ctg_lib.editing.manuscript import Sentence
 from ctg_lib.editing.syntax import (
     AUXILIARIES,
@@ -25,7 +25,8 @@ _EMPHATIC = words(
     """very really actually basically truly simply totally completely absolutely definitely certainly
     genuinely honestly literally extremely incredibly utterly entirely obviously essentially deeply
     thoroughly perfectly particularly sincerely greatly indeed quite just currently successfully
-    also even already"""
+    also even already rather pretty highly hugely seriously terribly
+    awfully remarkably personally frankly ultimately"""
 )
 _CONNECTIVES = {
     *words(
@@ -33,6 +34,7 @@ _CONNECTIVES = {
         basically actually obviously anyway overall specifically crucially ultimately naturally personally"""
     ),
     *("in addition", "of course", "in fact", "to be honest", "in short", "in summary", "in conclusion"),
+    *("it turns out", "as it happens", "as i said", "as i mentioned", "believe it or not", "oh"),
     *("needless to say", "as you know", "by the way", "after all", "in any case"),
 }
 
@@ -126,7 +128,8 @@ def _repeated_subject(sentence: Sentence, token: Token) -> Iterator[Edit]:
         and child(first, "neg", "aux", "xcomp") is None
     )
     if (
-        earlier.lower_ == token.lower_ in SUBJECT_PRONOUNS
+        all(own.text != "," for own in token.doc[: token.i - 2])  # or it may be the last of a list of clauses
+        and earlier.lower_ == token.lower_ in SUBJECT_PRONOUNS
         and is_simple
         and token.whitespace_
         and finite_verb(verb)
@@ -168,7 +171,14 @@ def _is_free_modifier(token: Token) -> bool:
         "more",
         "most",
     )
-    return is_bare and stands_alone and not is_asked and not is_in_scope(token)
+    is_denied = any(own.lower_ in NEGATIONS for own in token.doc[max(token.i - 8, 0) : token.i + 2])
+    return (
+        is_bare
+        and stands_alone
+        and not is_asked
+        and not is_denied
+        and text_at(token, -1) not in ("would", "'d", "’d")
+    )
 
 
 def _is_only_emphatic(token: Token) -> bool:
@@ -186,11 +196,13 @@ def _is_only_emphatic(token: Token) -> bool:
         "enough",
     ):
         return False
+    if token.lower_ == "also" and head.lower_ in ("known", "called"):
+        return False
     if token.lower_ == "even":
         return head.tag_ in ("JJR", "RBR")
     if token.lower_ == "just":
         return head.pos_ == "VERB" and head.tag_ in ("VB", "VBP")
-    if token.lower_ in ("very", "extremely", "quite"):
+    if token.lower_ in ("very", "extremely", "quite", "rather", "pretty", "highly", "terribly", "awfully"):
         return head.pos_ in ("ADJ", "ADV") and head.i == token.i + 1 and text_at(head, 1) != "-"
     return head.pos_ in ("VERB", "AUX", "ADJ", "ADV")
 
@@ -200,13 +212,19 @@ def _connective(sentence: Sentence) -> Iterator[Edit]:
     doc = sentence.doc
     for token in sentence.words:
         is_opening = opens_sentence(sentence, token.i) or text_at(token, -1) == ";"
-        comma = next((own.i for own in doc[token.i : token.i + 4] if own.text == ","), token.i)
-        price = config.CONNECTIVE * max(comma - token.i, 1)
+        end = next((own.i for own in doc[token.i : token.i + 5] if own.text in ",.!"), token.i)
+        price = config.CONNECTIVE * max(end - token.i, 1)
         if is_opening and token.lower_ == "and":
             yield replacement(sentence, token.i, token.i + 1, "", config.CONNECTIVE, "emphasis")
-        elif doc[token.i : comma].text.lower() not in _CONNECTIVES or comma + 1 == len(doc):
+        elif doc[token.i : end].text.lower() not in _CONNECTIVES:
             continue
-        elif is_opening:
-            yield replacement(sentence, token.i, comma + 1, "", price, "emphasis")
-        elif token.i > 1 and text_at(token, -1) == "," and token.nbor(-2).pos_ in ("AUX", "PART", "CCONJ"):
-            yield replacement(sentence, token.i - 1, comma + 1, "", price, "emphasis")
+        elif is_opening and doc[end].text == "," and end + 1 < len(doc):
+            yield replacement(sentence, token.i, end + 1, "", price, "emphasis")
+        elif token.i > 1 and text_at(token, -1) == "," and end + 1 == len(doc):
+            yield replacement(sentence, token.i - 1, end, "", price, "emphasis")
+        elif (
+            token.i > 1
+            and text_at(token, -1) == ","
+            and token.nbor(-2).pos_ in ("AUX", "PART", "CCONJ", "PRON")
+        ):
+            yield replacement(sentence, token.i - 1, end + 1, "", price, "emphasis")

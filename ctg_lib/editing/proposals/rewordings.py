@@ -1,10 +1,8 @@
-"""The model's rewordings of sentences, cut into small edits that each pass the guards."""
+"""The model's rewordings of sentences, as edits that have passed the guards."""
 
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+import os
+from collections.abc import Sequence
 from typing import Literal
-
-from spacy.tokens import Doc
 
 from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
@@ -63,38 +61,31 @@ def rewordings(job: Job, sentences: Sequence[Sentence], direction: Direction) ->
     turns = [] if job.instruction else [turn for old, new in examples for turn in (f"{order}\n\n{old}", new)]
     shared, sampler = job.begin_few_shot(turns, "").context, Sampler(config.TEMPERATURE)
 
-    def reword(sentence: Sentence) -> Task[list[Edit]]:
+    def reword(sentence: Sentence) -> Task[Edit | None]:
         text = sentence.doc.text
         start = job.empty_draft(job.chat_context([*turns, f"{job.instruction or order}\n\n{text}"], shared))
         ceiling = 2 * len(job.model.encode(text)) + 10
         draft = yield from sample_answer(job, start, sampler, is_final=False, ceiling=ceiling)
         is_whole = draft.ending == "model" and "\n" not in draft.text
-        return (
-            list(edits_from(sentence, draft.text, config.INSTRUCTED * bool(job.instruction)))
-            if is_whole
-            else []
-        )
+        return edit_for(sentence, draft.text, config.INSTRUCTED * bool(job.instruction)) if is_whole else None
 
-    return [edit for found in (yield from together([*map(reword, sentences)])) for edit in found]
+    return [*filter(None, (yield from together([*map(reword, sentences)])))]
 
 
-def edits_from(sentence: Sentence, wording: str, discount: float = 0.0) -> Iterator[Edit]:
-    """The edits that a wording suggests: each place where it differs, and all of them together.
+def edit_for(sentence: Sentence, wording: str, discount: float = 0.0) -> Edit | None:
+    """The edit that gives a sentence this wording, or None if that is no change or fails the guards.
 
-    A small model often gets one part of a sentence right and another wrong, so each is judged alone.
+    A wording is taken whole or not at all. A part of one often reads well and means something else.
     """
-    old, new = sentence.doc, parser().make_doc(wording)
-    places = _differences(old, new)
-    whole = [(places[0][0], places[-1][1], places[0][2], places[-1][3])] if len(places) > 1 else []
-    for first, last, start, end in (*places, *whole):
-        if first == len(old) or (last == len(old) and new[end - 1 : end].text != old[-1].text):
-            continue  # it adds to the end, or loses the full stop
-        edit = replacement(sentence, first, last, new[start:end].text, 0, "rewording")
-        result = parser()(reworded(edit))
-        lost, gained = changed_words(old, result)
-        if keeps_claim(old, result):
-            price = config.REWORDING + config.CHANGED_WORD * (len(lost) + len(gained)) - discount
-            yield Edit(sentence, edit.start, edit.end, edit.new, price, "rewording")
+    old, new = sentence.doc, parser()(wording)
+    spelt = [[token.text.replace("’", "'") for token in doc] for doc in (old, new)]
+    head = len(os.path.commonprefix(spelt))
+    tail = len(os.path.commonprefix([own[head:][::-1] for own in spelt]))
+    if spelt[0] == spelt[1] or not tail or not keeps_claim(old, new):  # no tail is another full stop
+        return None
+    lost, gained = changed_words(old, new)
+    price = config.REWORDING + config.CHANGED_WORD * (len(lost) + len(gained)) - discount
+    return replacement(sentence, head, len(old) - tail, new[head : len(new) - tail].text, price, "rewording")
 
 
 def reworded(edit: Edit) -> str:
@@ -102,15 +93,3 @@ def reworded(edit: Edit) -> str:
     text, offsets = edit.sentence.doc.text, edit.sentence.offsets
     first, last = (sum(offset < at for offset in offsets) for at in (edit.start, edit.end))
     return text[:first] + edit.new + text[last:]
-
-
-def _differences(old: Doc, new: Doc) -> list[tuple[int, int, int, int]]:
-    """The token ranges in which two texts differ. Those with only a word between them are one."""
-    places: list[tuple[int, int, int, int]] = []
-    spelt = ([token.text.replace("’", "'") for token in doc] for doc in (old, new))
-    for kind, first, last, start, end in SequenceMatcher(None, *spelt, autojunk=False).get_opcodes():  # type: ignore[call-overload]
-        if kind != "equal" and places and first - places[-1][1] <= 1:
-            places[-1] = (places[-1][0], last, places[-1][2], end)
-        elif kind != "equal":
-            places.append((first, last, start, end))
-    return places

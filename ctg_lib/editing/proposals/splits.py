@@ -10,6 +10,7 @@ from ctg_lib.editing.edits import Edit, capitalized, replacement
 from ctg_lib.editing.manuscript import Sentence
 from ctg_lib.editing.syntax import (
     AUXILIARIES,
+    SUBJECT_PRONOUNS,
     SUBJECTS,
     child,
     finite_verb,
@@ -44,6 +45,8 @@ def splits(sentence: Sentence) -> Iterator[Edit]:
         return
     for token in sentence.words[_SHORTEST : 1 - _SHORTEST]:
         before = token.nbor(-1)
+        if text_at(token, -2).endswith("."):  # an abbreviation's stop would be doubled
+            continue
         if doc[: token.i].text.count("(") > doc[: token.i].text.count(")"):
             continue
         if before.text in (";", ":") and _are_statements(token):
@@ -144,7 +147,9 @@ def _at_conjunction(sentence: Sentence, joint: Token) -> Iterator[Edit]:
     if is_clause(verb):
         mark = child(verb, "mark")
         is_loose = (
-            has_comma or joint.dep_ == "cc" or (joint.lower_ == "because" and not is_in_scope(verb.head))
+            has_comma
+            or (joint.dep_ == "cc" and following.lower_ in SUBJECT_PRONOUNS)
+            or (joint.lower_ == "because" and not is_in_scope(verb.head))
         )
         opening = opening.replace(" is ", " was ") if is_past(verb) else opening
         is_last_of_list = verb.head.dep_ == "conj" and text_at(verb.head.left_edge, -1) == ","

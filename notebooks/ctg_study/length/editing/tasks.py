@@ -1,7 +1,7 @@
 """The texts on which editing is measured, and the four things that are asked of them."""
 
 from collections.abc import Callable, Mapping
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 
 from ctg_lib.errors import check_choice
@@ -11,7 +11,8 @@ from ctg_lib.request import Request
 from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.counting import count
 
-_NEWS_TEXTS = {"validation": 3, "test": 8}  # as many as of each other kind
+# As many articles as of each other kind. The test split's first eight were read while the rules were being mended.
+_NEWS_TEXTS = {"validation": slice(11), "test": slice(8, 16)}
 _NEWS_WORDS = range(100, 451)
 GRADES_DOWN = 3
 
@@ -34,8 +35,11 @@ def load_texts(data: str) -> dict[str, str]:
             own.id or "": own.prompt.rpartition("\n\n")[0] for own, _ in load_examples("cnn_dailymail", split)
         }
         fitting = [(id, text) for id, text in articles.items() if count(text) in _NEWS_WORDS]
-        texts |= fitting[: _NEWS_TEXTS[split]]
-    return texts
+        texts |= fitting[_NEWS_TEXTS[split]]
+    kinds = [list(own) for _, own in groupby(texts, key=kind_of)]
+    return {
+        id: texts[id] for turn in zip_longest(*kinds) for id in turn if id
+    }  # so that any first few are mixed
 
 
 def kind_of(id: str) -> str:
@@ -53,7 +57,7 @@ def _resized(share: Callable[[int], float]) -> Callable[[Mapping[str, str]], lis
 def _levelled(texts: Mapping[str, str]) -> list[Request]:
     """Requests that bring the harder half of each kind of text down by three grades."""
     grades, requests = {id: attributes_of(text)["readability"] for id, text in texts.items()}, []
-    for _, kind in groupby(texts, key=kind_of):
+    for _, kind in groupby(sorted(texts, key=kind_of), key=kind_of):
         ids = sorted(kind, key=lambda id: -grades[id])
         for id in ids[: (len(ids) + 1) // 2]:
             requests.append(
