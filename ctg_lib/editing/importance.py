@@ -21,7 +21,8 @@ _ELABORATION = regex.compile(
 # The cues by which an author marks a finding, a decision or the point of a story.
 _CLAIM = regex.compile(
     r"\b(?:I|we)(?: \w+)? (?:argue|show|f[io]u?nd|conclude|propose|learn\w*|reali[sz]ed?|believe|think)\b"
-    r"|\b(?:main|real|key|primary|central|point|problem|reason|agreed|decided|means|suggest\w*|proposed|aims?|findings|results|set out|intention|indicates?|therefore)\b",
+    r"|\b(?:main|real|key|primary|central|point|problem|reason|agreed|decided|means"
+    r"|suggest\w*|proposed|aims?|findings|results|set out|intention|indicates?|therefore)\b",
     regex.IGNORECASE,
 )
 _COURTESY = regex.compile(

@@ -11,7 +11,7 @@ from ctg_lib.request import Request
 from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.counting import count
 
-# As many articles as of each other kind. The test split's first eight were read while the rules were being mended.
+# As many articles as of each other kind. The test split's first eight were read while we mended the rules.
 _NEWS_TEXTS = {"validation": slice(11), "test": slice(8, 16)}
 _NEWS_WORDS = range(100, 451)
 GRADES_DOWN = 3
