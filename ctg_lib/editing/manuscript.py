@@ -27,7 +27,7 @@ class Sentence:
     """One sentence of a paragraph or a list item, at `source[start:end]`.
 
     Attributes:
-        doc: The parse of what a reader sees of it. Code and addresses are replaced by a name such as "Xxxx".
+        doc: The parse of what a reader sees of it. Code and addresses are replaced by a name such as "Zaaa".
         offsets: The place in the source of each character of `doc.text`.
     """
 
@@ -70,7 +70,7 @@ class Manuscript:
         shown = list(document.masked)
         opaque = [markup[1:] for markup in document.markup if markup.kind in ("code", "address")]
         for start, end in (*opaque, *(found.span() for found in _UNBROKEN.finditer(document.masked))):
-            shown[start:end] = "X" + "x" * (end - start - 1)
+            shown[start:end] = "Z" + "a" * (end - start - 1)
         masked, found = "".join(shown), []
         for block in document.blocks:
             for start, end in find_sentences(document, block) if block.kind == "paragraph" else ():

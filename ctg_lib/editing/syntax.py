@@ -118,3 +118,11 @@ def pronoun_for(subject: Token) -> str:
     ):
         return "it"
     return "they" if subject.tag_ == "NNS" and is_plain else ""
+
+
+def shares_subject(verb: Token) -> bool:
+    """Whether a verb is the second of two with one subject, and not an order or the last of a list."""
+    start = verb.left_edge
+    between = verb.doc[verb.head.i : max(start.i - 2, verb.head.i)]
+    is_next = start.pos_ in ("VERB", "AUX", "ADV") and start.nbor(-1).dep_ == "cc"
+    return is_next and child(verb, "intj") is None and all(own.text != "," for own in between)

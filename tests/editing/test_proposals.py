@@ -88,6 +88,14 @@ def test_a_wording_is_offered(text, wording):
         ("She did not buy a lovely bicycle.", "She did not buy a bicycle."),
         ("We took the red pill and left the blue pill.", "We took the pill and left the blue pill."),
         ("She knowingly gave them money.", "She gave them money."),
+        (
+            "I took a course, met two nurses, and joined a club.",
+            "I took a course, met two nurses, and I joined a club.",
+        ),
+        (
+            "Reports are very welcome, but please don't attach real files.",
+            "Reports are very welcome. But reports please don't attach real files.",
+        ),
         ("They wrongly accused him.", "They accused him."),
         (
             "We offered either a loan, a guarantee, or both.",

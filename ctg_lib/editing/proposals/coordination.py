@@ -15,6 +15,7 @@ from ctg_lib.editing.syntax import (
     finite_verb,
     is_in_scope,
     pronoun_for,
+    shares_subject,
     text_at,
 )
 
@@ -25,7 +26,12 @@ def fuller_coordinations(sentence: Sentence) -> Iterator[Edit]:
         yield from _correlative(sentence, token)
         yield from _last_of_three(sentence, token)
         is_second = token.dep_ == "conj" and text_at(token.left_edge, -1) in ("and", "but", "or")
-        if is_second and token.pos_ in ("VERB", "AUX") and text_at(token.left_edge, -2)[:1] not in "-–—":
+        if (
+            is_second
+            and shares_subject(token)
+            and token.pos_ in ("VERB", "AUX")
+            and text_at(token.left_edge, -2)[:1] not in "-–—"
+        ):
             yield from _second_verb(sentence, token)
 
 

@@ -13,6 +13,7 @@ from ctg_lib.editing.syntax import (
     REPORTING_VERBS,
     SUBJECT_PRONOUNS,
     SUBJECTS,
+    THINGS,
     child,
     is_clause,
     is_name,
@@ -25,7 +26,7 @@ from ctg_lib.editing.syntax import (
 _FULL_FORMS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 _STEMS = {"wo": "will", "sha": "shall"}
 _VERBS_OF_ASKING = words(
-    "randomise randomize assign allocate ask invite hire use allow design write set take pay sign"
+    "randomise randomize assign allocate ask invite hire use allow design write set take pay sign promise"
 )
 # Nouns that name a property of the noun before them, as in "the file name".
 _PROPERTIES = words("name size length cost price date rate level quality owner status location format")
@@ -76,7 +77,11 @@ def _implied(sentence: Sentence, token: Token) -> Iterator[Edit]:
         is_reported = token.dep_ == "ccomp" and (
             head.lemma_ in REPORTING_VERBS or head.lower_ in ("sure", "glad")
         )
-        if is_reported or (token.dep_ == "relcl" and head.lower_ not in ("time", "way", "day", "moment")):
+        if is_reported or (
+            token.dep_ == "relcl"
+            and first.lower_ in SUBJECT_PRONOUNS
+            and head.lower_ not in ("time", "way", "day", "moment")
+        ):
             yield replacement(sentence, first.i, first.i, "that", config.IMPLIED_WORD)
     if is_purpose(token):
         yield replacement(sentence, first.i, first.i + 1, "in order to", config.RESTRUCTURING)
@@ -134,6 +139,7 @@ def _possessive(sentence: Sentence, token: Token) -> Iterator[Edit]:
         or owner[0].lower_ != "the"
         or owner[-1].tag_ != "POS"
         or token.tag_ != "NN"
+        or token.lemma_ not in THINGS
         or text_at(owner[-1], 1) == "own"
     ):
         return

@@ -20,6 +20,7 @@ from ctg_lib.editing.syntax import (
     lowered,
     phrase_of,
     pronoun_for,
+    shares_subject,
     text_at,
 )
 
@@ -157,6 +158,7 @@ def _at_conjunction(sentence: Sentence, joint: Token) -> Iterator[Edit]:
             is_loose
             and not is_last_of_list
             and (mark is None or mark == joint)
+            and all(own.text != "," for own in sentence.doc[joint.i : verb.i])
             and following.lower_ not in ("that", "which", "who", "whether", "why", "how", "where")
             and (verb.dep_ == "conj" or verb.right_edge.i >= len(sentence.doc) - 2)
         ):
@@ -171,6 +173,7 @@ def _subject_again(verb: Token) -> str:
     subject = child(first, "nsubj", "nsubjpass")
     if (
         subject is None
+        or not shares_subject(verb)
         or child(verb, "conj") is not None
         or (is_in_scope(first) and not (text_at(verb.left_edge, -1) == "but" and finite_verb(verb)))
         or child(first, "xcomp") is not None
