@@ -33,7 +33,7 @@ CLAIMS = {
         ("You have", "We have"),
     ],
     "The ladder looks safe, {}.": [("safe", "unsafe"), ("safe", "safe and new")],
-    "The group said that it launched the attack, {}.": [("said that it ", "")],
+    "The group, it says, launched the attack, {}.": [(", it says,", "")],
     "They advance slowly to avoid losses, {}.": [(" to avoid", ", avoiding")],
     "The clothes went to the shop and the car went to a man, {}.": [("and the car went to", "a car and")],
     "The dog chased the postman, {}.": [("dog chased the postman", "postman chased the dog")],

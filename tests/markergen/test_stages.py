@@ -99,23 +99,12 @@ def test_bad_settings_are_refused(settings):
         MarkerGen(**settings)
 
 
-@pytest.mark.parametrize(
-    ("method", "text"),
-    [
-        ("markergen-landing", "Rivers carry salt down to the sea."),
-        ("two-stage-landing", "Rivers carry salt down to the deep sea."),
-    ],
-)
-def test_both_variants_can_land(monkeypatch, method, text):
-    """The draft is too long, and stays so when the model is asked again. Only landing shortens it."""
-    draft = "Rivers carry salt down to the deep sea. It takes ages."
-
-    def reply(turns):
-        if "Plan an answer" in turns[-1]:
-            return PLAN
-        return "Rivers carry salt down to the sea." if turns[-1].startswith("Rivers") else draft
-
-    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: Scripted(reply))
+@pytest.mark.parametrize("method", ["markergen-landing", "two-stage-landing"])
+def test_both_variants_can_land(monkeypatch, method):
+    """The draft is too long, and stays so when the model is asked again. Only our last stage shortens it."""
+    text = "Rivers carry salt down to the deep sea."
+    model = Scripted(lambda turns: PLAN if "Plan an answer" in turns[-1] else f"{text} It takes ages.")
+    monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: model)
     result = Writer(method=method, progress=False).write("Why is the sea salty?", count(text))
     assert (result.text, result.met, result.stages[0].name) == (text, True, "plan")
     assert Result.from_dict(result.to_dict()) == result
