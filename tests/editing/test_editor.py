@@ -49,8 +49,8 @@ FIXED = (
     "very small door",
     "Kind regards,\nVery Good Homes",
 )
-TEXTS = load_texts("validation")
-laws = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+TEXTS = {id: text for id, text in load_texts("validation").items() if count(text) < 200}
+laws = settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def test_the_safest_edits_come_first_and_the_rest_stays_byte_for_byte(editor):

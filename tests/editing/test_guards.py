@@ -42,6 +42,11 @@ LONG, SHORT = "as the people in the office told everybody", "as the office told 
 MISTAKES = [(claim, *pair) for claim, pairs in CLAIMS.items() for pair in pairs]
 
 
+@pytest.fixture(autouse=True)
+def only_the_models_edits(monkeypatch):
+    monkeypatch.setattr("ctg_lib.editing.editor.rule_edits", lambda *_: ())
+
+
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(MISTAKES), st.booleans(), st.integers(-7, 3), st.sampled_from(["", "Improve it."]))
 def test_a_changed_claim_is_refused_even_if_it_alone_would_fit(
