@@ -1,6 +1,7 @@
 """The check, in code, that a model's rewording still makes the claim of its sentence."""
 
 from collections import Counter
+from difflib import SequenceMatcher
 
 import regex
 from spacy.tokens import Doc, Token
@@ -22,6 +23,7 @@ def _fixed_as(token: Token) -> str:
         is_number(token)
         or is_name(token)
         or word in LOGIC
+        or word == "and"
         or token.tag_ in ("JJR", "JJS", "RBR", "RBS")
         or word == "?"
     ):
@@ -58,7 +60,7 @@ def keeps_claim(old: Doc, new: Doc) -> bool:
     """Whether a rewording has the same numbers, names, persons and logic, and in the same order.
 
     The content words that the two share must keep their order too, so nothing passes from one to another.
-    And there may be no more of them than before, since each could be a new fact.
+    And no place may have more of them than before, since each could be a new fact.
     """
     shared = {word for word, uses in _content(old).items() if uses == 1 == _content(new)[word]}
 
@@ -73,7 +75,9 @@ def keeps_claim(old: Doc, new: Doc) -> bool:
         return [*filter(None, map(_fixed_as, doc))]
 
     lost, gained = ({_NEGATIVE_PREFIX.sub("", word) for word in own} for own in changed_words(old, new))
-    adds_content = _content(new).total() > _content(old).total()
+    lemmas = ([token.lemma_.lower() for token in doc if is_content(token)] for doc in (old, new))
+    places = SequenceMatcher(None, next(lemmas), next(lemmas), autojunk=False).get_opcodes()
+    adds_content = any(end - start > last - first for _, first, last, start, end in places)
     return (
         not adds_content and fixed(old) == fixed(new) and skeleton(old) == skeleton(new) and not lost & gained
     )
