@@ -55,8 +55,8 @@ def _execute(root: Path, notebook: Path) -> Path:
     print(f"Running {notebook.name}", flush=True)
     stamp.unlink(missing_ok=True)
     threads = str(max((os.cpu_count() or 1) // _AT_ONCE, 1))
-    # The Hub's notices would show on the page.
-    settings = {"OMP_NUM_THREADS": threads, "HF_HUB_VERBOSITY": "error"}
+    # The Hub's notices would show on the page, and its progress bars are widgets that need the network.
+    settings = {"OMP_NUM_THREADS": threads, "HF_HUB_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     command = [sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level", "ERROR"]
     subprocess.run([*command, notebook, executed], cwd=root, env=settings | os.environ, check=True)
     stamp.write_text(digest)
