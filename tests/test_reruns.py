@@ -57,9 +57,9 @@ RERUNS = {
         r"\A +Plain prompt\nn +3$",
     ),
     "13": (
-        {"model": "tiny", "data": "mine.txt", "tasks": "cut", "methods": "sentences"},
+        {"model": "tiny", "data": "documents", "tasks": "cut", "methods": "sentences"},
         "target_table(live)",
-        r"^Cut 25%: whole sentences +1 .*\Z",
+        r"^Cut 25%: whole sentences +3 .*\Z",
     ),
     "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"^0\.5 +15 .*\Z"),
 }
@@ -81,6 +81,9 @@ def folder(tmp_path, tiny_folder):
     (tmp_path / "styled.csv").write_text(
         "prompt,words,sentences\n" + "".join(f"Why {n}?,6,1\n" for n in "abcd")
     )
+    (tmp_path / "documents").mkdir()
+    for name in "abcd":
+        (tmp_path / "documents" / f"{name}.txt").write_text(answer)
     parts = itertools.product(
         ["A dog", "The old miller", "Two children", "Nobody in Paris", "She"],
         ["saw", "painted", "quietly followed", "forgot"],
