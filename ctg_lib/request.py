@@ -8,9 +8,8 @@ from ctg_lib.errors import InputError, check_choice
 from ctg_lib.text.attributes.names import COUNTS
 from ctg_lib.text.attributes.style import check_style
 from ctg_lib.text.counting import count, count_characters
-from ctg_lib.text.document import Document
 from ctg_lib.text.language import characters_in_a_word, is_chinese
-from ctg_lib.text.prose import find_phrase
+from ctg_lib.text.prose import phrases_in
 from ctg_lib.text.targets import Target
 
 EDITS = ("reword", "delete")
@@ -98,9 +97,9 @@ class Request:
             )
         if self.instruction and self.edits == "delete":
             raise InputError("deletions alone cannot follow an instruction: leave out one of the two")
-        document = Document.parse(self.prompt) if self.keep else None
+        found = phrases_in(self.prompt, self.keep)
         for phrase in self.keep:
-            if document and not any(find_phrase(document, phrase)):
+            if phrase not in found:
                 raise InputError(f"{phrase!r} is to be kept, but is not in the text: check its spelling")
 
     @property

@@ -351,11 +351,12 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
 
 def _is_done_already(request: Request, counter: str) -> bool:
     """Whether a text to rewrite already has the target length, so that the model need not read it."""
+    if not request.rewrite or request.style or request.instruction:
+        return False
     chars = request.character_target
-    fits = request.target.accepts(count(request.prompt, counter)) and (
+    return request.target.accepts(count(request.prompt, counter)) and (
         not chars or chars.accepts(count_characters(request.prompt.rstrip()))
     )
-    return request.rewrite and fits and not (request.style or request.instruction)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """How much an edit surprises the language model, which catches a broken phrase that the parse missed."""
 
-import os
 from collections.abc import Sequence
 from itertools import batched
 
@@ -10,6 +9,8 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.editing.edits import Edit
+from ctg_lib.markergen.prompts import ENGLISH
+from ctg_lib.text.changes import shared_ends
 
 _BEFORE = regex.compile(r"(?r)(?:\S+\s*){0,8}")
 _AFTER = regex.compile(r"\S*(?:\s+\S+){0,2}")
@@ -27,7 +28,7 @@ def surprises(job: Job, source: str, edits: Sequence[Edit]) -> Task[list[float]]
         return [0.0] * len(edits)
     found: list[float] = []
     for batch in batched(edits, _EDITS_AT_ONCE):
-        prompt = job.begin("Write a few sentences.").context
+        prompt = job.begin(ENGLISH.anything).context
         found += yield from together([_surprise(job, prompt, source, edit) for edit in batch])
     return found
 
@@ -42,8 +43,7 @@ def _surprise(job: Job, prompt: Context, source: str, edit: Edit) -> Task[float]
     )
     if prompt.length + max(len(old), len(new)) > job.model.context_length:
         return 0.0
-    head = len(os.path.commonprefix([old, new]))  # type: ignore[list-item]
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))  # type: ignore[list-item]
+    head, tail = shared_ends(old, new)
     is_deletion = len(new) == head + tail
     # Words that are deleted take their own surprise with them, which must not pay for a broken join.
     old_losses, new_losses = yield from together(

@@ -11,10 +11,8 @@ from spacy.tokens import Doc, Token
 from ctg_lib.editing.protection import Protection, protection_of
 from ctg_lib.text.attributes.resources import parser
 from ctg_lib.text.document import Block, Document
-from ctg_lib.text.inline import HIDDEN
-from ctg_lib.text.prose import find_sentences
+from ctg_lib.text.prose import SEEN, find_sentences
 
-_SEEN = regex.compile(rf"(?P<space>\s)[\s{HIDDEN}]*|[^{HIDDEN}]")
 _CONTRACTION = regex.compile(
     r"\w(?:n['’]t|['’](?:m|re|ve|ll|d))\b|\b(?:it|that|there|let)['’]s\b", regex.IGNORECASE
 )
@@ -74,7 +72,7 @@ class Manuscript:
         masked, found = "".join(shown), []
         for block in document.blocks:
             for start, end in find_sentences(document, block) if block.kind == "paragraph" else ():
-                seen = list(_SEEN.finditer(masked, start, end))
+                seen = list(SEEN.finditer(masked, start, end))
                 seen = seen[bool(seen and seen[0]["space"]) :]
                 if 0 < len(seen) <= _LONGEST_PARSE:
                     text = "".join(" " if own["space"] else own[0] for own in seen)

@@ -10,7 +10,7 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.editing import config
 from ctg_lib.editing.edits import Edit
 from ctg_lib.editing.importance import Importance
-from ctg_lib.editing.manuscript import Manuscript
+from ctg_lib.editing.manuscript import Manuscript, Sentence
 from ctg_lib.editing.proposals.afterthoughts import afterthoughts
 from ctg_lib.editing.proposals.asides import asides
 from ctg_lib.editing.proposals.coordination import fuller_coordinations
@@ -40,30 +40,31 @@ def kept_share(job: Job) -> float:
     return min(words, characters / count_characters(job.prompt))
 
 
+def _shorter(manuscript: Manuscript, sentence: Sentence) -> Iterator[Edit]:
+    """The edits that shorten a sentence and lose no content."""
+    yield from phrase_edits(manuscript, sentence, "shorter")
+    yield from contractions(manuscript, sentence)
+    yield from tighter_wordings(manuscript, sentence)
+    yield from optional_words(sentence)
+
+
+def _longer(manuscript: Manuscript, sentence: Sentence) -> Iterator[Edit]:
+    """The edits that lengthen a sentence."""
+    yield from phrase_edits(manuscript, sentence, "fuller")
+    yield from fuller_wordings(sentence)
+    yield from fuller_coordinations(sentence)
+
+
 def rule_edits(job: Job, manuscript: Manuscript) -> Iterator[Edit]:
     """All the edits that need no model. Those that lose content are offered only if the text is too long."""
     importance, share = Importance(manuscript), kept_share(job)
     is_short = share > 1 and miss(job, job.prompt) > 0
     is_exact = any(own.low == own.high for own in (job.target, job.chars) if own)
     for sentence in manuscript.sentences:
-        shorter = [
-            *phrase_edits(manuscript, sentence, "shorter"),
-            *contractions(manuscript, sentence),
-            *tighter_wordings(manuscript, sentence),
-            *optional_words(sentence),
-        ]
-        longer = [
-            *phrase_edits(manuscript, sentence, "fuller"),
-            *fuller_wordings(sentence),
-            *fuller_coordinations(sentence),
-        ]
-        yield from longer if is_short else shorter
+        yield from _longer(manuscript, sentence) if is_short else _shorter(manuscript, sentence)
         if is_exact:  # the slightest edits the other way, such as "that", may make the sum come out
-            slight = (
-                own
-                for own in (shorter if is_short else fuller_wordings(sentence))
-                if own.price <= config.IMPLIED_WORD
-            )
+            contrary = _shorter(manuscript, sentence) if is_short else fuller_wordings(sentence)
+            slight = (own for own in contrary if own.price <= config.IMPLIED_WORD)
             yield from (replace(own, price=own.price + config.DETOUR) for own in slight)
         if share < 1:
             yield from (*modifiers(sentence, importance), *asides(sentence, importance))

@@ -13,6 +13,7 @@ from ctg_lib.editing.edits import LOSSY, Edit, edited
 from ctg_lib.editing.fluency import surprises
 from ctg_lib.editing.knapsack import Item, cheapest
 from ctg_lib.editing.manuscript import Manuscript
+from ctg_lib.editing.offers import miss
 from ctg_lib.editing.proposals.rewordings import reworded
 from ctg_lib.editing.references import find_references
 from ctg_lib.editing.style_effects import Effect, drift_of, effects_of
@@ -41,7 +42,7 @@ class Planner:
         self._effects: dict[Edit, Effect] = {}
         self._checked: set[Edit] = set()
         # The knapsack adds up words, or characters if only those are limited.
-        self._in_characters = job.chars is not None and (job.target.low, job.target.high) == (1, None)
+        self._in_characters = job.chars is not None and job.target.accepts_any
         self._target = job.chars if job.chars and self._in_characters else job.target
 
     def offer(self, edits: Iterable[Edit]) -> None:
@@ -78,7 +79,7 @@ class Planner:
             asked = [edit for edit in edits if edit.kind == "rewording" and edit in self._items]
             pairs = [(edit.sentence.doc.text, reworded(edit)) for edit in asked]
             pairs = pairs if is_forward else [(new, old) for old, new in pairs]
-            for edit, probability in zip(asked, entailment.entailment(pairs) if pairs else (), strict=True):
+            for edit, probability in zip(asked, entailment.entailment(pairs), strict=True):
                 if probability < config.ENTAILMENT:
                     del self._items[edit]
         asked = [
@@ -100,11 +101,8 @@ class Planner:
         overshoots, and then halve.
         """
         rates = np.zeros(len(drift_of(self._job, self._source)))
-        steps, signs, has_turned = (
-            np.full_like(rates, self._job.target.aim / 100),
-            np.zeros_like(rates),
-            rates > 0,
-        )
+        steps = np.full_like(rates, self._job.target.aim / 100)
+        signs, has_turned = np.zeros_like(rates), np.zeros_like(rates, dtype=bool)
         plans = []
         for _ in range(config.STYLE_ROUNDS):
             edits = self._choose(rates)
@@ -119,12 +117,12 @@ class Planner:
         return min(plans, key=self._rank)
 
     def _rank(self, plan: Plan) -> tuple[bool, int, float]:
-        job, characters = self._job, count_characters(plan.text)
+        job = self._job
         off_style = np.maximum(abs(plan.drift) - config.NEAR_ENOUGH, 0).sum()
         price = sum(self._items[edit].price for edit in plan.edits)
         return (
-            job.is_over_limit(characters),
-            job.miss_of(count(plan.text, job.counter), characters),
+            job.is_over_limit(count_characters(plan.text)),
+            miss(job, plan.text),
             price + config.STYLE_WORD * job.target.aim * off_style,
         )
 

@@ -36,7 +36,7 @@ class Effect(NamedTuple):
 
 
 def _has_two_lengths(job: Job) -> bool:
-    return job.chars is not None and (job.target.low, job.target.high) != (1, None)
+    return job.chars is not None and not job.target.accepts_any
 
 
 def drift_of(job: Job, text: str) -> np.ndarray:

@@ -73,10 +73,15 @@ def is_in_scope(token: Token) -> bool:
     return False
 
 
+def is_first_word(token: Token) -> bool:
+    """Whether no word comes before a token in its sentence, or a colon comes just before it."""
+    return not any(own.is_alpha for own in token.doc[: token.i]) or text_at(token, -1) == ":"
+
+
 def is_name(token: Token) -> bool:
     """Whether a token is a proper name, or has a capital that the start of a sentence does not explain."""
-    is_first = not any(own.is_alpha for own in token.doc[: token.i]) or text_at(token, -1) == ":"
-    has_capital = token.text[1 if is_first else 0 :] != token.lower_[1 if is_first else 0 :]
+    start = 1 if is_first_word(token) else 0
+    has_capital = token.text[start:] != token.lower_[start:]
     return token.text != "I" and (has_capital or (token.pos_ == "PROPN" and token.text != token.lower_))
 
 

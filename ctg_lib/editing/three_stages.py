@@ -48,9 +48,8 @@ class MarkerGen(PaperMarkerGen):
     def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
         if not self.landing or job.is_met_by(draft):
             return (yield from super()._align(job, draft, chat, cached))
-        from ctg_lib.editing.editor import (
-            edit,  # it imports the parser, which the paper's method does not need
-        )
+        # The editor imports the parser, which the paper's method does not need.
+        from ctg_lib.editing.editor import edit
 
         if draft.words and is_editable(draft.text):
             draft = yield from edit(replace(job, prompt=draft.text, style={}))

@@ -8,8 +8,7 @@ from ctg_lib.io.atomic import write_atomically
 from ctg_lib.io.inputs import is_folder
 from ctg_lib.request import Request
 from ctg_lib.result import Result
-from ctg_lib.text.document import Document
-from ctg_lib.text.prose import find_phrase
+from ctg_lib.text.prose import phrases_in
 
 
 def source_file(request: Request, source: str | None) -> Path | None:
@@ -24,8 +23,7 @@ def with_anchors_kept(request: Request, source: str | None) -> Request:
         return request
     from ctg_lib.io.tracked_changes import anchored_phrases
 
-    document = Document.parse(request.prompt)
-    found = [phrase for phrase in anchored_phrases(path) if any(find_phrase(document, phrase))]
+    found = phrases_in(request.prompt, list(anchored_phrases(path)))
     return replace(request, keep=(*request.keep, *found))
 
 

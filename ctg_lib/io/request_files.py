@@ -15,8 +15,7 @@ from ctg_lib.request import Request
 from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.attributes.style import Style, style_of
 from ctg_lib.text.counting import COUNTERS
-from ctg_lib.text.document import Document
-from ctg_lib.text.prose import find_phrase
+from ctg_lib.text.prose import phrases_in
 
 _TARGET_COLUMNS = ("words", "chars", *NAMES)
 _OPTIONAL_COLUMNS = ("id", "reference", "counter", *_TARGET_COLUMNS)
@@ -94,8 +93,7 @@ def _unused_columns(cells: Cells, used: set[str]) -> list[str]:
 def _editing_options(cells: Cells, shared: Cells) -> Cells:
     """A row's options for rewriting. A phrase to keep in all the texts need not be in this one."""
     own = cells["keep"] if isinstance(cells.get("keep"), list) else as_text(cells, "keep").splitlines()
-    document = Document.parse(as_text(cells, "text"))
-    found = [phrase for phrase in shared["keep"] if any(find_phrase(document, phrase))]
+    found = phrases_in(as_text(cells, "text"), shared["keep"])
     options = {name: as_text(cells, name) or shared[name] for name in ("instruction", "edits")}
     return options | {"rewrite": True, "keep": [*filter(None, own), *found]}
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 
 import regex
 
@@ -40,6 +41,16 @@ def diff(old: str, new: str) -> list[Change]:
         elif kind != "equal":
             changes.append(change)
     return changes
+
+
+def shared_ends[T](old: Sequence[T], new: Sequence[T]) -> tuple[int, int]:
+    """How many items two sequences share at their start, and how many of the rest at their end."""
+
+    def shared(first: Sequence[T], second: Sequence[T]) -> int:
+        return sum(takewhile(bool, map(eq, first, second)))
+
+    head = shared(old, new)
+    return head, shared(old[head:][::-1], new[head:][::-1])
 
 
 def with_changes(

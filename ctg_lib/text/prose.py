@@ -1,7 +1,7 @@
 """The sentences of a document: where each lies in the source, and how it reads without markup."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -11,7 +11,8 @@ from ctg_lib.text.document import Block, Document
 from ctg_lib.text.inline import ADDRESS, HIDDEN, LINE_END_HYPHEN
 from ctg_lib.text.sentences import sentence_spans
 
-_SEEN = regex.compile(rf"(?P<space>\s)[\s{HIDDEN}]*|[^{HIDDEN}]")
+# A character as a reader sees it: markup is passed over, and a run of white space is one space.
+SEEN = regex.compile(rf"(?P<space>\s)[\s{HIDDEN}]*|[^{HIDDEN}]")
 _MARKUP_AFTER = regex.compile(rf"{HIDDEN}*+(?:[ \t]++{HIDDEN}++(?!\S)){{0,20}}")
 _SPACE = regex.compile(r"\s*")
 _HYPHENATED = regex.compile(
@@ -27,7 +28,7 @@ def find_sentences(document: Document, block: Block, split_quotations: bool = Fa
 
     Only white space lies between them. Markup that follows a sentence, such as a note's mark, is part of it.
     """
-    seen = list(_SEEN.finditer(document.masked, block.start, block.end))
+    seen = list(SEEN.finditer(document.masked, block.start, block.end))
     text = "".join(found[0][0] for found in seen)
     spans, start = [], _SPACE.match(document.source, block.start).end()
     for _, last in sentence_spans(text, split_quotations)[:-1]:
@@ -46,6 +47,14 @@ def find_phrase(document: Document, phrase: str) -> Iterator[tuple[int, int]]:
     pattern = regex.compile(rf"[\s{HIDDEN}]+".join(words), regex.IGNORECASE)
     for text in (document.source, document.masked):  # with its markup, or as a reader sees it
         yield from (found.span() for found in pattern.finditer(text))
+
+
+def phrases_in(text: str, phrases: Sequence[str]) -> list[str]:
+    """Those of the phrases that `find_phrase` finds in a text."""
+    if not phrases:
+        return []
+    document = Document.parse(text)
+    return [phrase for phrase in phrases if any(find_phrase(document, phrase))]
 
 
 def join_lines(text: str) -> str:

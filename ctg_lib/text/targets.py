@@ -71,6 +71,11 @@ class Target:
             return cls._read(f">{max(n[0] - 1, 0)}")
         return None
 
+    @property
+    def accepts_any(self) -> bool:
+        """Whether every count meets it, as for the words of a request that limits only characters."""
+        return (self.low, self.high) == (1, None)
+
     def as_characters(self) -> str:
         """Return the target as a string that `parse_characters` reads back."""
         return f"{self.low}-{self.high}" if self.low == self.high else str(self)
@@ -90,7 +95,7 @@ class Target:
     def phrase(self, chinese: bool = False) -> str:
         """The target as a prompt states it."""
         low, high = self.low, self.high
-        if (low, high) == (1, None):
+        if self.accepts_any:
             return f"大约{self.aim}字" if chinese else f"about {self.aim} words"
         if high is None:
             return f"多于{low - 1}字" if chinese else f"more than {low - 1} words"

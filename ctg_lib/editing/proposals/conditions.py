@@ -10,6 +10,7 @@ from ctg_lib.editing.syntax import (
     SUBJECTS,
     child,
     is_clause,
+    is_first_word,
     is_in_scope,
     text_at,
 )
@@ -25,10 +26,6 @@ def _has_label(span: Span, index: int, label: str) -> bool:
         span.doc[index].pos_,
         span.doc[index].tag_,
     )
-
-
-def _is_start(span: Span) -> bool:
-    return not any(token.is_alpha for token in span.doc[: span.start]) or text_at(span[0], -1) == ":"
 
 
 def _following(span: Span) -> Token:
@@ -88,9 +85,9 @@ CONDITIONS: dict[str, Callable[..., bool]] = {
     "not-after": lambda span, label: not _has_label(span, span.start - 1, label),
     "own": lambda span, label: _has_label(span, span.start, label),
     "own-dep": lambda span, label: span[0].dep_ == label,
-    "start": _is_start,
-    "inside": lambda span: not _is_start(span),
-    "opening": lambda span: _is_start(span) and text_at(span[-1], 1) == ",",
+    "start": lambda span: is_first_word(span[0]),
+    "inside": lambda span: not is_first_word(span[0]),
+    "opening": lambda span: is_first_word(span[0]) and text_at(span[-1], 1) == ",",
     "after-comma": lambda span: text_at(span[0], -1) == ",",
     "clause-end": lambda span: text_at(span[-1], 1) in _CLAUSE_ENDS and text_at(span[0], -1).isalpha(),
     "before-adjective": lambda span: (

@@ -1,6 +1,5 @@
 """The model's rewordings of sentences, as edits that have passed the guards."""
 
-import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -13,6 +12,7 @@ from ctg_lib.editing.edits import Edit, replacement
 from ctg_lib.editing.guards import changed_words, keeps_claim
 from ctg_lib.editing.manuscript import Sentence
 from ctg_lib.text.attributes.resources import parser
+from ctg_lib.text.changes import shared_ends
 
 type Direction = Literal["shorter", "longer", "plainer", "harder"]
 
@@ -44,7 +44,7 @@ _HARD_AND_PLAIN = (
         "The 12 volunteers gave out food. Then they left.",
     ),
 )
-PROMPTS: dict[Direction, tuple[str, Sequence[tuple[str, ...]]]] = {
+_PROMPTS: dict[Direction, tuple[str, Sequence[tuple[str, ...]]]] = {
     "shorter": ("Say this in fewer words, and keep all of its meaning.", _WORDY_AND_CONCISE),
     "longer": ("Say this in more words, and add no fact.", [pair[::-1] for pair in _WORDY_AND_CONCISE]),
     "plainer": ("Say this in short sentences and easy words.", _HARD_AND_PLAIN),
@@ -57,7 +57,7 @@ def rewordings(job: Job, sentences: Sequence[Sentence], direction: Direction) ->
 
     The planner checks their entailment only once it wants them, since that takes another model.
     """
-    order, examples = PROMPTS[direction]
+    order, examples = _PROMPTS[direction]
     turns = [] if job.instruction else [turn for old, new in examples for turn in (f"{order}\n\n{old}", new)]
     shared, sampler = job.begin_few_shot(turns, "").context, Sampler(config.TEMPERATURE)
 
@@ -79,8 +79,7 @@ def edit_for(sentence: Sentence, wording: str, discount: float = 0.0) -> Edit | 
     """
     old, new = sentence.doc, parser()(wording)
     spelt = [[token.text.replace("’", "'") for token in doc] for doc in (old, new)]
-    head = len(os.path.commonprefix(spelt))
-    tail = len(os.path.commonprefix([own[head:][::-1] for own in spelt]))
+    head, tail = shared_ends(*spelt)
     if spelt[0] == spelt[1] or not tail or not keeps_claim(old, new):  # no tail is another full stop
         return None
     lost, gained = changed_words(old, new)

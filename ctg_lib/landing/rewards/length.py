@@ -55,8 +55,8 @@ class LengthReward:
 
         high = min(words.high or math.inf, in_words(chars.high) if chars.high else math.inf)
         low = max(words.low, min(in_words(chars.low), high))
-        high, is_free = max(low, high), (words.low, words.high) == (1, None)
-        aim = min(max(in_words(chars.aim) if is_free else words.aim, low), high)
+        high = max(low, high)
+        aim = min(max(in_words(chars.aim) if words.accepts_any else words.aim, low), high)
         return Target(int(low), None if math.isinf(high) else int(high), int(aim))
 
     def ending_room(self, draft: Draft) -> tuple[int, int]:
