@@ -50,6 +50,7 @@ dependencies:
       - onnxscript >=0.5.6,<1
       - otter-grader >=7,<8
       - playwright >=1.50,<2
+      - py3langid >=0.3,<0.5
       - ray >=2.50,<3
       - sentencex >=1.0.32,<1.1
       - sphinx-mathjax-offline >=0.0.2,<0.1

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ctg_lib.decoding.scheduler import together
     from ctg_lib.editing.three_stages import MarkerGen
     from ctg_lib.errors import InputError
+    from ctg_lib.landing.rewards.base import Reward
     from ctg_lib.landing.search import Landing
     from ctg_lib.linggen.best_of_n import Styled
     from ctg_lib.linggen.generation import LingGen
@@ -28,6 +29,7 @@ __all__ = [
     "Playground",
     "Request",
     "Result",
+    "Reward",
     "Styled",
     "Writer",
     "count",
@@ -45,6 +47,7 @@ _HOMES = {
     "Playground": "playground",
     "Request": "request",
     "Result": "result",
+    "Reward": "landing.rewards.base",
     "Styled": "linggen.best_of_n",
     "Writer": "writer",
     "count": "text.counting",

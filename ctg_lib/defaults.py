@@ -1,6 +1,6 @@
 """Defaults that the command line shows without importing torch."""
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+MODEL = "ibm-granite/granite-4.0-350m"
 METHOD = "landing"
 BATCH_SIZE = 8
 

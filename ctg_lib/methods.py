@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,13 @@ from ctg_lib.io.function_digest import function_digest
 from ctg_lib.io.records import text_digest
 from ctg_lib.landing import config as landing_config
 from ctg_lib.landing import prompts as landing_prompts
+from ctg_lib.landing.rewards.base import Reward
 from ctg_lib.landing.search import Landing
 from ctg_lib.markergen.markers import Markers
 from ctg_lib.markergen.prompts import CHINESE, ENGLISH, in_characters, templates_for
 from ctg_lib.request import Request
 from ctg_lib.text.attributes.style import in_plain_words
+from ctg_lib.text.phrases import phrases_in_words
 
 METHODS: dict[str, Method] = {
     "landing": Landing(),
@@ -106,10 +108,19 @@ def method_settings(method: Method) -> dict[str, Any]:
     if isinstance(method, _UserMethod):
         return settings | {"method_digest": function_digest(method.function)}
     config: dict[str, Any] = {"prompts": text_digest(repr([ENGLISH, CHINESE, landing_prompts.TEMPLATES]))}
-    if isinstance(getattr(method, "landing", method), Landing):
+    if isinstance(landing := getattr(method, "landing", method), Landing):
+        config["rewards"] = list(map(_describe_reward, landing.rewards))
         for part, module in {"landing": landing_config, "editing": editing_config}.items():
             config[part] = {name.lower(): value for name, value in vars(module).items() if name.isupper()}
     return settings | {"method_config": config}
+
+
+def _describe_reward(reward: Reward) -> str:
+    """A reward with its weight and, if it is a user's, a digest of its methods."""
+    if type(reward).__module__.startswith("ctg_lib."):
+        return repr(reward)
+    methods = [own for own in vars(type(reward)).values() if inspect.isfunction(own)]
+    return f"{reward!r} {text_digest(' '.join(map(function_digest, methods)))}"
 
 
 def call_for(request: Request, method: Method) -> MethodCall:
@@ -120,9 +131,9 @@ def call_for(request: Request, method: Method) -> MethodCall:
 
         return edit
     if isinstance(method, Landing):
-        return method.write_styled if is_styled else method
+        return method
     if not request.rewrite:
-        return partial(_with_style_in_prompt, method) if is_styled else method
+        return partial(_with_wishes_in_prompt, method)
     if is_styled or request.has_editing_options:
         raise InputError(
             "only landing, the default method, rewrites with options other than a length in words"
@@ -132,11 +143,15 @@ def call_for(request: Request, method: Method) -> MethodCall:
     return method.rewrite
 
 
-def _with_style_in_prompt(method: Method, job: Job) -> Task[Draft]:
-    """Run a method that knows only of words, with the style and characters asked for after the prompt."""
-    instructions = in_plain_words(job.style)
+def _with_wishes_in_prompt(method: Method, job: Job) -> Task[Draft]:
+    """Run a method that knows only of words, once for each alternative. The rest is asked for in the prompt."""
+    told = [in_plain_words(job.style), phrases_in_words(job.include, job.exclude)]
     if job.chars is not None:
         templates = templates_for(job.prompt)
-        instructions += " " + in_characters(templates.fill(templates.answer, job.chars))
-    job.prompt = f"{job.prompt}\n\n{instructions.lstrip()}"
-    return method(job)
+        told.append(in_characters(templates.fill(templates.answer, job.chars)))
+    if any(told):
+        job.prompt = f"{job.prompt}\n\n{' '.join(filter(None, told))}"
+    first = yield from method(job)
+    for _ in range(job.alternatives - 1):
+        job.other_drafts.append((yield from method(replace(job))))  # only the first text is streamed
+    return first

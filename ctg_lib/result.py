@@ -56,8 +56,8 @@ class Result:
         words: The number of words in `text`.
         target: The length that was asked for, such as "60" or "100-150". It is ">0" if only characters
             were limited.
-        met: Whether the text has the length that was asked for, in words and in characters. The style plays
-            no part in it.
+        met: Whether the text has the length that was asked for, in words and in characters, and has
+            every required phrase and no banned one. The style plays no part in it.
         ending: How the text ended: "landed" (landing chose the ending), "model" (the model stopped),
             "cut" (it was truncated), "limit" (it ran out of tokens, which is never `met`) or "refused"
             (a server declined, and the text is empty).
@@ -75,6 +75,9 @@ class Result:
         achieved: The measured value of each attribute in `style`.
         changes: For a rewrite, each `Change` that turns the source into `text`, in order.
         source: For a rewrite, the text that was given. `to_dict` leaves it out, as it does a prompt.
+        phrase_faults: A few words, such as "lacks 'tea'", for each phrase that is wrongly absent or present.
+        alternatives: The further texts, each a `Result`, if several were asked for. Their tokens and time
+            are counted in the first.
     """
 
     text: str
@@ -96,10 +99,14 @@ class Result:
     achieved: dict[str, float] = field(default_factory=dict, hash=False)
     changes: tuple[Change, ...] = ()
     source: str = field(default="", repr=False, compare=False)
+    phrase_faults: tuple[str, ...] = ()
+    alternatives: tuple["Result", ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as a dictionary that can be written as JSON."""
-        return {name: value for name, value in asdict(self).items() if name != "source"}
+        item = asdict(self) | {"alternatives": [other.to_dict() for other in self.alternatives]}
+        unused = [name for name in ("phrase_faults", "alternatives") if not item[name]]
+        return {name: value for name, value in item.items() if name not in ("source", *unused)}
 
     @classmethod
     def from_dict(cls, item: Mapping[str, Any]) -> "Result":
@@ -112,6 +119,8 @@ class Result:
         values["markers"] = tuple(Marker(*marker) for marker in item["markers"])
         values["stages"] = tuple(Stage(**stage) for stage in item.get("stages", ()))
         values["changes"] = tuple(Change(**change) for change in item.get("changes", ()))
+        values["phrase_faults"] = tuple(item.get("phrase_faults", ()))
+        values["alternatives"] = tuple(map(cls.from_dict, item.get("alternatives", ())))
         return cls(**values)
 
     @property
@@ -131,7 +140,9 @@ class Result:
         styles = (f"; {name} {self.achieved[name]:.3g}, target {goal:g}" for name, goal in self.style.items())
         caption = self.verdict + "".join(styles)
         if not self.source:
-            return as_html(self.text, self.markers, caption)
+            return as_html(self.text, self.markers, caption) + "".join(
+                o._repr_html_() for o in self.alternatives
+            )
         deleted = f'<del style="{_CHANGE_STYLE}#f6c9b4">{{}}</del>'.format
         inserted = f'<ins style="{_CHANGE_STYLE}#bfe0f5">{{}}</ins>'.format
         shown = with_changes(
@@ -149,7 +160,8 @@ class Result:
         words = f"{self.words} words" + f", target {self.target}" * (self.target != ">0")
         chars = f", {count_characters(self.text)} characters, target {self.chars}" * bool(self.chars)
         ran_out = ", stopped at the token limit" * (self.ending == "limit")
-        return f"{words}{chars}: {'met' if self.met else 'missed'}{ran_out}"
+        faults = "".join(f", {fault}" for fault in self.phrase_faults)
+        return f"{words}{chars}{faults}: {'met' if self.met else 'missed'}{ran_out}"
 
 
 def as_html(text: str, markers: Sequence[Marker], caption: str) -> str:

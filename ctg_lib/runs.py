@@ -18,8 +18,9 @@ def fingerprint(request: Request) -> str:
     style = "".join(f" {name}={float(value)}" for name, value in sorted(request.style.items()))
     chars = f" chars={request.character_target}" * (request.chars is not None)
     editing = f" {request.instruction!r} {request.keep} {request.edits}" * request.has_editing_options
+    writing = "".join(f" {name}={value!r}" for name, value in request.writing_options.items())
     return text_digest(
-        f"{'rewrite ' * request.rewrite}{request.target}{chars}{style}{editing}\n{request.prompt}"
+        f"{'rewrite ' * request.rewrite}{request.target}{chars}{style}{editing}{writing}\n{request.prompt}"
     )
 
 

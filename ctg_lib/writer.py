@@ -4,6 +4,7 @@ import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from itertools import batched, chain, groupby
 from typing import Any, NamedTuple
@@ -11,7 +12,8 @@ from typing import Any, NamedTuple
 from tqdm.auto import tqdm
 
 from ctg_lib import defaults
-from ctg_lib.decoding.job import Job
+from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job, Usage
 from ctg_lib.decoding.method import Method, MethodCall
 from ctg_lib.decoding.sampler import item_seed
 from ctg_lib.decoding.scheduler import Task
@@ -103,6 +105,11 @@ class Writer:
         like: str | None = None,
         chars: Length = None,
         seed: int = 0,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        system: str = "",
+        source: str = "",
+        alternatives: int = 1,
     ) -> Result:
         """Write one text.
 
@@ -115,10 +122,24 @@ class Writer:
             chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
                 alone or beside `words`.
             seed: The seed of the sampling. Another seed gives another text.
+            include: Phrases that the text must have, as whole words and in any case.
+            exclude: Phrases that it must not have.
+            system: A system prompt, such as "You write for a bakery."
+            source: Material to write from. The text takes its names and numbers from it.
+            alternatives: How many different texts to write. The others are in `Result.alternatives`.
         """
-        [result] = self.write_many(
-            [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed=seed
+        request = Request(
+            prompt,
+            words,
+            style=style_of(style, like, words),
+            chars=chars,
+            include=include,
+            exclude=exclude,
+            system=system,
+            source=source,
+            alternatives=alternatives,
         )
+        [result] = self.write_many([request], seed=seed)
         return result
 
     def rewrite(
@@ -196,8 +217,14 @@ class Writer:
         like: str | None = None,
         chars: Length = None,
         seed: int = 0,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        system: str = "",
+        source: str = "",
     ) -> Iterator[str]:
-        """Yield the text of `write` in pieces. Landing yields a sentence once it will not be taken back.
+        """Yield the text of `write` in pieces, each once it will not be taken back.
+
+        Landing may change any sentence until the end, so it yields a text whole, and a long one by sections.
 
         Args:
             prompt: What to write.
@@ -208,10 +235,22 @@ class Writer:
             chars: A limit on characters with spaces, such as 280, or a range such as "200-280". It can stand
                 alone or beside `words`.
             seed: The seed of the sampling. Another seed gives another text.
+            include: Phrases that the text must have, as whole words and in any case.
+            exclude: Phrases that it must not have.
+            system: A system prompt, such as "You write for a bakery."
+            source: Material to write from. The text takes its names and numbers from it.
         """
-        [prepared] = self._prepare(
-            [Request(prompt, words, style=style_of(style, like, words), chars=chars)], seed
+        request = Request(
+            prompt,
+            words,
+            style=style_of(style, like, words),
+            chars=chars,
+            include=include,
+            exclude=exclude,
+            system=system,
+            source=source,
         )
+        [prepared] = self._prepare([request], seed)
         job = prepared.job
 
         def pieces() -> Iterator[str]:
@@ -240,9 +279,11 @@ class Writer:
                 if is_open and self._is_edited(request):
                     check_editable(request.prompt)
             model = self._source.model_for(own_seed)
-            job = Job(model, request.prompt, request.target, self._counter, random.Random(own_seed))
+            job = Job(model, request.message, request.target, self._counter, random.Random(own_seed))
             job.style, job.chars = request.style, request.character_target
             job.instruction, job.keep, job.edits = request.instruction, request.keep, request.edits
+            job.include, job.exclude, job.system = request.include, request.exclude, request.system
+            job.has_source, job.alternatives = bool(request.source.strip()), request.alternatives
             if is_open and not self._is_edited(request):  # the editor shows the model a sentence at a time
                 with _errors_at(where):
                     job.check_fits()
@@ -324,8 +365,15 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
         draft = job.draft_from_text("", "refused")
     running.remove(job)
     job.settled = draft.text
-    source = job.prompt * is_rewrite
-    changes = () if not is_rewrite else diff(source, draft.text) if job.changes is None else job.changes
+    if is_rewrite:
+        changes = diff(job.prompt, draft.text) if job.changes is None else job.changes
+        return replace(_result(job, draft, seed), changes=tuple(changes), source=job.prompt)
+    unspent = replace(job, usage=Usage(), stages=[])
+    others = tuple(_result(unspent, other, seed) for other in job.other_drafts)
+    return replace(_result(job, draft, seed), alternatives=others)
+
+
+def _result(job: Job, draft: Draft, seed: int) -> Result:
     return Result(
         text=draft.text,
         words=draft.words,
@@ -344,8 +392,7 @@ def _task(prepared: _PreparedJob, running: list[Job], timer: PassTimer) -> Task[
         chars=job.chars.as_characters() if job.chars else "",
         style={name: float(value) for name, value in job.style.items()},
         achieved=achieved(job.style, draft.text),
-        changes=tuple(changes),
-        source=source,
+        phrase_faults=tuple(job.phrase_faults(draft.text)),
     )
 
 

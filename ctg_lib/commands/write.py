@@ -21,7 +21,7 @@ from ctg_lib.errors import InputError
 from ctg_lib.io.documents import source_file, with_anchors_kept, write_document
 from ctg_lib.io.inputs import is_folder
 from ctg_lib.io.outputs import OutputPaths, plan_folder, plan_outputs
-from ctg_lib.io.records import Item
+from ctg_lib.io.records import Item, each_alternative
 from ctg_lib.io.sheets import write_sheet
 from ctg_lib.request import EDITS, Request
 from ctg_lib.result import Result
@@ -40,6 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     option("--chars", help="a limit on characters with spaces, such as 280, or a range such as 200-280")
     option("--set", action="append", type=parse_target, metavar="NAME=VALUE", help="such as readability=5")
     option("--like", metavar="FILE", help="take the style from the text of a file, or of -")
+    option("--include", action="append", metavar="PHRASE", help="a phrase that the text must have")
+    option("--exclude", action="append", metavar="PHRASE", help="a phrase that the text must not have")
+    option("--system", metavar="TEXT", help="a system prompt")
+    option("--source", metavar="FILE", help="material to write from, in a file or -")
+    option("--alternatives", type=int, metavar="K", help="write so many different texts")
     option(
         "--input", metavar="FILE", help="a table with the columns prompt and words, a text file or a folder"
     )
@@ -80,7 +85,7 @@ def _output_paths(args: Namespace, requests: Sequence[Request]) -> OutputPaths:
             Path(args.output), args.rewrite, [own.id or "" for own in requests], args.overwrite
         )
     if args.output:
-        inputs = [source for source in (args.input, args.rewrite, args.like) if source]
+        inputs = [source for source in (args.input, args.rewrite, args.like, args.source) if source]
         return plan_outputs(Path(args.output), inputs, args.overwrite)
     if args.overwrite:
         raise InputError("--overwrite restarts a record: name it with --output")
@@ -117,7 +122,12 @@ def _report(
     from tqdm import tqdm
 
     status = 0
-    for number, (request, item) in enumerate(zip(requests, items, strict=True), start=1):
+    texts = (
+        (request, own)
+        for request, item in zip(requests, items, strict=True)
+        for own in each_alternative(item)
+    )
+    for number, (request, item) in enumerate(texts, start=1):
         result = _result_of(request, item)
         if args.json:
             tqdm.write(json.dumps(item))
@@ -134,6 +144,11 @@ def _report(
             problem = f"has {result.verdict}" if result.text.strip() else "is empty"
             tqdm.write(f"ctg: text {number} {problem}", file=sys.stderr)
             status = 1
+        if item.get("alternative", 1) == item.get("of", 1) < request.alternatives:
+            tqdm.write(
+                f"ctg: only {item.get('of', 1)} of the texts{where} could be made to differ", file=sys.stderr
+            )
+            status = 1
     return status
 
 
@@ -141,10 +156,9 @@ def run(args: Namespace) -> int:
     """Deliver every text, and return 1 if any is empty or has missed its length."""
     requests, counter = read_requests(args)
     record, sheet, document, folder = _output_paths(args, requests)
-    if document and len(requests) > 1:
-        raise InputError(
-            f"{document} holds one text, not {len(requests)}: choose a .jsonl, .csv or .xlsx output"
-        )
+    total = sum(request.alternatives for request in requests)
+    if document and total > 1:
+        raise InputError(f"{document} holds one text, not {total}: choose a .jsonl, .csv or .xlsx output")
 
     from ctg_lib.landing.search import Landing
     from ctg_lib.methods import find_method
@@ -162,13 +176,7 @@ def run(args: Namespace) -> int:
         if result.text.strip():  # a failure must not replace an earlier text
             write_document(document, result, source_file(requests[0], args.rewrite))
         return _report(requests, [result.to_dict()], args)
-    if (
-        record is None
-        and args.rewrite is None
-        and len(requests) == 1
-        and sys.stdout.isatty()
-        and not args.json
-    ):
+    if record is None and args.rewrite is None and total == 1 and sys.stdout.isatty() and not args.json:
         return _report(requests, [_stream(writer, requests[0], args.seed).to_dict()], args, is_shown=True)
     if record is None:
         return _report(

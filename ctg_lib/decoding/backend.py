@@ -4,6 +4,7 @@ import random
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from itertools import chain, cycle
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,14 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.sampler import Sampler
 
 
+class SystemPrompt(str):
+    """A chat's first turn, if it is a system prompt and not the user's."""
+
+
 def chat_messages(turns: Sequence[str]) -> list[Any]:
-    """Turns that alternate between the user and the assistant, as a chat template takes them."""
-    return [{"role": ("user", "assistant")[i % 2], "content": turn} for i, turn in enumerate(turns)]
+    """Any system prompt, and then the user's and the assistant's turns, as a chat template takes them."""
+    roles = chain(["system"] * isinstance(turns[0], SystemPrompt), cycle(["user", "assistant"]))
+    return [{"role": role, "content": str(turn)} for role, turn in zip(roles, turns, strict=False)]
 
 
 class Backend(ABC):
@@ -51,7 +57,7 @@ class Backend(ABC):
 
     @abstractmethod
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        """The tokens of a chat, ready for the next answer. The first and last turns are the user's."""
+        """The tokens of a chat, ready for the next answer. After any system prompt, the user begins."""
 
     def encode_continuation(self, text: str) -> list[int]:
         """The tokens of a text that continues another, rather than beginning one."""

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ctg_lib.decoding.backend import Backend
+from ctg_lib.decoding.backend import Backend, SystemPrompt
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.draft import Draft, Ending, MarkerFilter
 from ctg_lib.decoding.sampler import Sampler
@@ -17,6 +17,7 @@ from ctg_lib.result import Marker, Stage
 from ctg_lib.text.changes import Change
 from ctg_lib.text.counting import RunningCount, count_characters
 from ctg_lib.text.language import characters_in_a_word
+from ctg_lib.text.phrases import phrase_faults
 from ctg_lib.text.targets import Target
 
 TOKENS_PER_WORD = 1.5  # English prose takes about 1.3
@@ -58,6 +59,9 @@ class Job:
         usage: The cost so far, as a `Usage`.
         style: The attribute values that were asked for, if any.
         chars: The length in characters with spaces, as a `Target`, or None.
+        system: The system prompt, which `begin` puts before the chat, or an empty string.
+        include: The phrases that the text must have.
+        exclude: The phrases that it must not have.
     """
 
     model: Backend
@@ -75,10 +79,19 @@ class Job:
     keep: Sequence[str] = ()
     edits: str = "reword"
     changes: list[Change] | None = None  # to the prompt, if the method that rewrote it knows them
+    system: str = ""
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    has_source: bool = False  # whether the prompt begins with material to write from
+    alternatives: int = 1  # how many texts are wanted
+    other_drafts: list[Draft] = field(default_factory=list)  # the alternatives after the first
 
     @cached_property
     def _prompt_tokens(self) -> int:
-        return len(self.model.encode_chat([self.prompt])) + _INSTRUCTION_TOKENS
+        return len(self.model.encode_chat(self._chat([self.prompt]))) + _INSTRUCTION_TOKENS
+
+    def _chat(self, turns: Sequence[str]) -> list[str]:
+        return [SystemPrompt(self.system), *turns] if self.system else list(turns)
 
     @property
     def max_cached_tokens(self) -> int:
@@ -102,7 +115,7 @@ class Job:
 
     def chat_context(self, turns: Sequence[str], reusing: Context | None = None) -> Context:
         """The context of a chat, which reuses whatever beginning it shares with the context `reusing`."""
-        tokens = self.model.encode_chat(turns)
+        tokens = self.model.encode_chat(self._chat(turns))
         context = reusing.branch_to(tokens) if reusing else Context.start(tokens)
         self.usage.prompt += sum(prefix.slot is None for prefix in context.lineage())
         return context
@@ -120,7 +133,7 @@ class Job:
         self, examples: Sequence[str], message: str, marker_filter: MarkerFilter | None = None
     ) -> Draft:
         """As `begin`, after example turns of the user and the assistant."""
-        context = self.model.few_shot_context(examples, message)
+        context = self.model.few_shot_context(self._chat(examples), message)
         self.usage.prompt += context.length
         return self.empty_draft(context, marker_filter)
 
@@ -168,8 +181,12 @@ class Job:
         return min(drafts, key=lambda draft: (draft.ending == "limit", self.miss(draft)))
 
     def is_met_by(self, draft: Draft) -> bool:
-        """Whether the draft has the target length, and ended before it ran out of tokens."""
-        return not self.miss(draft) and draft.ending != "limit"
+        """Whether the draft has the target length and phrases, and ended before it ran out of tokens."""
+        return not (self.miss(draft) or self.phrase_faults(draft.text) or draft.ending == "limit")
+
+    def phrase_faults(self, text: str) -> list[str]:
+        """A few words for each required phrase that the text lacks, and each banned one that it has."""
+        return phrase_faults(text, self.include, self.exclude)
 
     def draw(self, sampler: Sampler, log_probs: np.ndarray, banned: Collection[int] = ()) -> int:
         """Sample the next token with the job's random generator."""

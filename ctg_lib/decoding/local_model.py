@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from jinja2 import TemplateError
 
 from ctg_lib.decoding import memory
 from ctg_lib.decoding.backend import Backend, chat_messages
@@ -89,10 +90,13 @@ class LocalModel(Backend):
         return self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False)
 
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        turns = [self._defuse(turn) for turn in turns]
+        turns = [type(turn)(self._defuse(turn)) for turn in turns]
         if self.tokenizer.chat_template is None:
             return self.tokenizer.encode("\n\n".join(turns) + "\n\n", verbose=False)
-        chat = self.tokenizer.apply_chat_template(chat_messages(turns), **TEMPLATE_OPTIONS)
+        try:
+            chat = self.tokenizer.apply_chat_template(chat_messages(turns), **TEMPLATE_OPTIONS)
+        except TemplateError as error:  # some models take no system prompt
+            raise InputError(f"the model's chat template refuses this request: {error}") from None
         if chat.rstrip().endswith(_THINK):  # a template that always thinks gets an empty thought
             chat = f"{chat.rstrip()}\n\n{_END_THINK}\n\n"
         return self.encode(chat)

@@ -51,7 +51,6 @@ LONGEST_SENTENCE = 80  # words; a longer one is not reworded
 EXPLANATION = -4.0  # a gain, for a sentence that explains a hard term
 EXPLANATIONS = 3  # in one text, at most
 EXPLAINED_UP_TO = 8  # the highest grade whose readers get them
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 ENTAILMENT = 0.97  # the least probability
 
 # Fluency, in nats

@@ -8,15 +8,16 @@ import numpy as np
 
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task
-from ctg_lib.editing import config, entailment
+from ctg_lib.editing import config
 from ctg_lib.editing.edits import LOSSY, Edit, edited
 from ctg_lib.editing.fluency import surprises
-from ctg_lib.editing.knapsack import Item, cheapest
 from ctg_lib.editing.manuscript import Manuscript
 from ctg_lib.editing.offers import miss
 from ctg_lib.editing.proposals.rewordings import reworded
 from ctg_lib.editing.references import find_references
 from ctg_lib.editing.style_effects import Effect, drift_of, effects_of
+from ctg_lib.landing import entailment
+from ctg_lib.landing.knapsack import Item, cheapest
 from ctg_lib.text.counting import count, count_characters
 
 _RECOUNTS = 4

@@ -43,7 +43,7 @@ class MarkerGen(PaperMarkerGen):
             return super()._answer(job, plan)
         # Landing shares out the words itself, and reads the task from the prompt's last line.
         notes = plan_instruction(without_shares(plan), job.prompt)
-        return self.landing(replace(job, prompt=f"{notes}\n\n{job.prompt}"))
+        return self.landing(replace(job, prompt=f"{notes}\n\n{job.prompt}", alternatives=1))
 
     def _align(self, job: Job, draft: Draft, chat: list[str], cached: Context | None) -> Task[Draft]:
         if not self.landing or job.is_met_by(draft):
@@ -55,5 +55,5 @@ class MarkerGen(PaperMarkerGen):
             draft = yield from edit(replace(job, prompt=draft.text, style={}))
         # A user's text is only ever edited, but the model's own draft can be written again.
         if chat and not job.is_met_by(draft):
-            draft = yield from self.landing(job)
+            draft = yield from self.landing(replace(job, alternatives=1))
         return job.record_stage("rewrite", draft)

@@ -22,6 +22,10 @@ SAMPLES = (
     "long",
     "styled",
     "styled_validation",
+    "everyday",
+    "everyday_validation",
+    "phrases",
+    "phrases_validation",
 )
 SPLITS = ("validation", "test")
 

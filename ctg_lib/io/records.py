@@ -127,6 +127,18 @@ def _new_header(settings: Mapping[str, Any], command: str) -> dict[str, Any]:
     }
 
 
+def each_alternative(item: Item) -> list[Item]:
+    """An item for each of an item's texts. If it has several, `alternative` and `of` number them from 1."""
+    if not (others := item.get("alternatives")):
+        return [item]
+    shared = {name: item[name] for name in ("id", "request") if name in item}
+    first = {name: value for name, value in item.items() if name != "alternatives"}
+    return [
+        shared | own | {"alternative": number, "of": len(others) + 1}
+        for number, own in enumerate([first, *others], start=1)
+    ]
+
+
 def _differences(name: str, recorded: Any, asked: Any) -> Iterator[str]:
     """Describe each value that differs. Inside a dictionary, that is the one entry and not the whole."""
     if isinstance(recorded, dict) and isinstance(asked, dict):
@@ -144,9 +156,12 @@ def _check_settings(path: Path, recorded: dict[str, Any], asked: Mapping[str, An
     stored = json.loads(json.dumps({key: value for key, value in asked.items() if key in recorded}))
     if differences := list(_differences("", recorded, stored)):
         more = f" (and {len(differences) - 1} more)" * (len(differences) > 1)
+        fix = "use the same settings"
+        if recorded.get("model") != stored.get("model", recorded.get("model")):  # such as an earlier default
+            differences.sort(key=lambda own: not own.startswith("model "))
+            fix = f"resume it with --model {recorded['model']}"
         raise InputError(
-            f"{path} was run with {differences[0]}{more}: "
-            "use the same settings, choose another file, or overwrite it"
+            f"{path} was run with {differences[0]}{more}: {fix}, choose another file, or overwrite it"
         )
 
 

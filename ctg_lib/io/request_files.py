@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ctg_lib import limits
 from ctg_lib.errors import InputError, check_choice
 from ctg_lib.io.inputs import Cells, as_text, read_table
-from ctg_lib.request import Request
+from ctg_lib.request import WRITING_OPTIONS, Request
 from ctg_lib.text.attributes.names import NAMES
 from ctg_lib.text.attributes.style import Style, style_of
 from ctg_lib.text.counting import COUNTERS
@@ -90,12 +90,26 @@ def _unused_columns(cells: Cells, used: set[str]) -> list[str]:
     return unused
 
 
+def _phrases_in(cells: Cells, name: str) -> list[str]:
+    """A cell's phrases, which are a list or stand one on each line."""
+    own = cells[name] if isinstance(cells.get(name), list) else as_text(cells, name).splitlines()
+    return [phrase for phrase in own if not isinstance(phrase, str) or phrase.strip()]
+
+
+def _writing_options(cells: Cells, shared: Cells) -> Cells:
+    """A row's options for a new text. Its phrases add to the shared ones, and the rest take their place."""
+    options = {name: [*_phrases_in(cells, name), *shared.get(name, ())] for name in ("include", "exclude")}
+    own: Cells = {name: as_text(cells, name) for name in ("system", "source", "alternatives")}
+    if own["alternatives"]:
+        own["alternatives"] = parse_number("alternatives", own["alternatives"])
+    return {**shared, **{name: value for name, value in own.items() if value != ""}, **options}
+
+
 def _editing_options(cells: Cells, shared: Cells) -> Cells:
     """A row's options for rewriting. A phrase to keep in all the texts need not be in this one."""
-    own = cells["keep"] if isinstance(cells.get("keep"), list) else as_text(cells, "keep").splitlines()
     found = phrases_in(as_text(cells, "text"), shared["keep"])
     options = {name: as_text(cells, name) or shared[name] for name in ("instruction", "edits")}
-    return options | {"rewrite": True, "keep": [*filter(None, own), *found]}
+    return options | {"rewrite": True, "keep": [*_phrases_in(cells, "keep"), *found]}
 
 
 def read_rows(
@@ -108,6 +122,7 @@ def read_rows(
     column: str | None = None,
     encoding: str | None = None,
     editing: Cells | None = None,
+    writing: Cells | None = None,
 ) -> list[Row]:
     """Read and check every row of a file of prompts, and warn of the columns that are not used.
 
@@ -121,9 +136,10 @@ def read_rows(
         encoding: The file's encoding, if it is not UTF-8.
         editing: If the rows are texts to rewrite, the `instruction`, `keep` and `edits` for them all. The
             texts are then in the column `text`.
+        writing: If the rows are prompts, the options for them all, such as `include` and `system`.
     """
     name = "prompt" if editing is None else "text"
-    optional = (*_OPTIONAL_COLUMNS, *(editing or ()))
+    optional = (*_OPTIONAL_COLUMNS, *(editing or WRITING_OPTIONS))
     ids: set[str] = set()
     unused: set[str] = set()
 
@@ -137,8 +153,10 @@ def read_rows(
             check_choice("counter", counter, COUNTERS)
         own_words, own_chars = length_in(cells, "words") or words, length_in(cells, "chars") or chars
         own_style = style_of(dict(style or {}) | _style_in(cells), like, own_words)
-        options = {} if editing is None else _editing_options(cells, editing)
-        if not (options or own_words or own_chars or "total_words" in own_style):
+        options = (
+            _writing_options(cells, writing or {}) if editing is None else _editing_options(cells, editing)
+        )
+        if not (editing or own_words or own_chars or "total_words" in own_style):
             raise InputError("there is no length: fill in a column named words, or give one for all the rows")
         request = Request(
             as_text(cells, name), own_words, id or None, style=own_style, chars=own_chars, **options

@@ -1,52 +1,70 @@
-"""Landing's prompt templates, in English and Chinese."""
+"""What landing tells the model: the length, in the prompt's own language, and the plan of a long text."""
 
 from dataclasses import dataclass
 
-from ctg_lib.text.language import is_chinese
+from ctg_lib.text.language import is_chinese, language_of
+
+_WORDS_IN_A_SENTENCE = 18
+_SHORTEST_SENTENCE = 6
+# An instruction in English would get an answer in English, so other languages get only this word.
+WORDS = {
+    "ar": "كلمة",
+    "cs": "slov",
+    "de": "Wörter",
+    "en": "words",
+    "es": "palabras",
+    "fr": "mots",
+    "it": "parole",
+    "ja": "字",
+    "ko": "단어",
+    "nl": "woorden",
+    "pt": "palavras",
+    "ru": "слов",
+    "zh": "字",
+}
 
 
 @dataclass(frozen=True)
 class LandingTemplates:
-    """The templates of one language. Each pair is indexed by the yes or no that its comment asks for."""
+    """The templates of a long text, in one language."""
 
-    cues: tuple[tuple[str, ...], tuple[str, ...]]  # how a last sentence opens; is it a story's?
-    questions: tuple[str, str]  # that ask for it; is it a story's?
-    brevity: tuple[str, str]  # is there little room?
     outline: str
-    beginning: str
-    continuations: tuple[str, str]  # is it the last section?
-    topic: str
+    follow_outline: str
 
 
 _ENGLISH = LandingTemplates(
-    cues=(("Overall,", "In short,", "Ultimately,"), ("In the end,", "From that day on,")),
-    questions=("What is the conclusion?", "How did it end?"),
-    brevity=(" Answer in one sentence.", " Answer in one short sentence."),
-    outline="Do not write it yet. Plan it as a numbered list of {sections} parts, one line each.",
-    beginning="Write only the beginning.{topic} Write three paragraphs of plain prose.",
-    continuations=(
-        "Continue from there, and do not end it yet.{topic} Write three paragraphs of plain prose. "
-        "Do not repeat anything.",
-        "Continue from there, and bring it to its end.{topic} Write three paragraphs of plain prose. "
-        "Do not repeat anything.",
-    ),
-    topic=" It is about: {point}.",
+    outline="Do not write it yet. Plan it as a numbered list of {sections} short headings, from the "
+    "beginning to the end. Write only the list.",
+    follow_outline="Write it in full, in paragraphs of prose, under these headings:\n{headings}",
 )
 _CHINESE = LandingTemplates(
-    cues=(("总之，", "因此，"), ("最后，", "从此，")),
-    questions=("结论是什么？", "结局是什么？"),
-    brevity=("请用一句话回答。", "请用一句简短的话回答。"),
-    outline="先不要写正文。请列出{sections}个部分的提纲，每部分一行，并编上序号。",
-    beginning="只写开头。{topic}请写三段连贯的文字。",
-    continuations=(
-        "请接着写，先不要结尾。{topic}请写三段连贯的文字，不要重复。",
-        "请接着写，一直写到结尾。{topic}请写三段连贯的文字，不要重复。",
-    ),
-    topic="内容是：{point}。",
+    outline="先不要写正文。请从开头到结尾列出{sections}个小标题，每个一行，并编上序号。",
+    follow_outline="请按以下小标题写出全文：\n{headings}",
 )
-
-TEMPLATES = _ENGLISH, _CHINESE
+ITEMS_QUESTION = 'How many list items does this request ask for? Answer 0 if it does not say.\n"{}"'
+ITEMS_EXAMPLES = (
+    ("Give me four ways to save water.", "4"),
+    ("How do I change a bicycle tyre?", "0"),
+    ("Write a list of things to pack for two nights away.", "0"),
+    ("top ten sights in Rome", "10"),
+    ("Invite my 12 cousins to a picnic on 5 May.", "0"),
+)
+ITEMS_INSTRUCTION = "Write a list of exactly {items} items, of about {words} words each."
+TEMPLATES = _ENGLISH, _CHINESE, WORDS, ITEMS_QUESTION, ITEMS_EXAMPLES, ITEMS_INSTRUCTION
 
 
 def landing_templates_for(prompt: str) -> LandingTemplates:
     return _CHINESE if is_chinese(prompt) else _ENGLISH
+
+
+def length_instructions(prompt: str, words: int, is_limit: bool) -> list[str]:
+    """Ways to ask for about so many words. The drafts take them in turn, so that their lengths differ."""
+    language = language_of(prompt)
+    if language not in WORDS:
+        return [""]
+    brief = f"({'max. ' * is_limit}{words} {WORDS[language]})"
+    if language != "en" or is_limit or words < _SHORTEST_SENTENCE:
+        return [brief]
+    # A small model counts sentences better than words, but that wording can flatten a list.
+    sentences = max(round(words / _WORDS_IN_A_SENTENCE), 1)
+    return [f"Length: about {words} words, in {sentences} sentence{'s' * (sentences > 1)}.", brief]

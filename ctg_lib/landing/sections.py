@@ -1,5 +1,10 @@
-"""Dividing a long text into sections, each of which is one answer in a chat that follows an outline."""
+"""Writing a long text in sections, as one answer that follows an outline.
 
+The model reads a heading before each section, and the reader never sees it. So the model always has a next
+thing to say, and no new turn of the chat invites it to start again.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,37 +13,28 @@ import regex
 from ctg_lib.decoding.draft import Draft
 from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.decoding.scheduler import Task
+from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.landing import config
-from ctg_lib.landing.genres import wants_story
+from ctg_lib.landing.candidate import Candidate
+from ctg_lib.landing.drafts import write_draft
 from ctg_lib.landing.prompts import landing_templates_for
+from ctg_lib.landing.rewards.base import Reward
+from ctg_lib.landing.sampling import SentenceSampler
 from ctg_lib.text.counting import count
 from ctg_lib.text.document import LIST_MARK
+from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
 
-_POINT = regex.compile(rf"^(?!\s){LIST_MARK}(.+)", regex.MULTILINE)
+_POINT = regex.compile(rf"^(?!\s)(?:#+ )?\**{LIST_MARK}(.+)", regex.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Section:
-    """One answer in the chat: the turns that lead to it, and the whole text up to its start."""
+class NoHeadings(Reward):
+    """Keeps the model from writing the next heading, or a rule, itself."""
 
-    turns: tuple[str, ...]
-    start: Draft
-
-    def followed_by(self, job: Job, end: Draft, message: str, gap: str) -> "Section":
-        """Close this answer at `end`, and open the answer to `message`. The chat so far stays cached."""
-        turns = (*self.turns, end.text[len(self.start.text) :].strip(), message)
-        return Section(turns, end.next_turn(job.chat_context(turns, reusing=end.context), gap))
-
-    def ask_for_ending(self, job: Job, end: Draft, prompt_suffix: str = "") -> Draft:
-        """Ask for the conclusion in a new turn, as a question, which works better than an instruction."""
-        templates = landing_templates_for(job.prompt)
-        message = (
-            templates.questions[wants_story(job.prompt)] + templates.brevity[job.target.aim - end.words < 26]
-        )
-        return self.followed_by(job, end, message + prompt_suffix, gap="" if end.is_unspaced else " ").start
+    def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
+        opens_line = draft.text.endswith("\n") or not draft.text
+        return [-math.inf if opens_line and piece.startswith(("#", "**", "--")) else 0 for piece in pieces]
 
 
 def section_count(target: Target) -> int:
@@ -46,26 +42,70 @@ def section_count(target: Target) -> int:
     return 1 if target.low <= config.LONGEST_ANSWER else round(target.aim / config.SECTION_WORDS)
 
 
-def outline(job: Job, sections: int, sampler: Sampler) -> Task[list[str]]:
-    """Ask the model for a topic for each section. A topic is empty if the model gave too few."""
+def outline(sampler: SentenceSampler, sections: int) -> Task[list[str]]:
+    """Ask the model for a heading for each section. One that it does not give is the section's number."""
+    job = sampler.job
 
     def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
-        listed = len(_POINT.findall(draft.text)) > sections
-        return (
-            draft.finish("cut") if listed or draft.words > 3 * config.OUTLINE_POINT_WORDS * sections else None
-        )
+        is_over = draft.words > 3 * config.OUTLINE_POINT_WORDS * sections
+        return draft.finish("cut") if is_over or len(_POINT.findall(draft.text)) > sections else None
 
     message = f"{job.prompt}\n\n{landing_templates_for(job.prompt).outline.format(sections=sections)}"
-    plan = yield from sample_answer(job, job.begin(message), sampler, stop_when_listed, is_final=False)
-    points = [point.replace("*", "").strip(" :.") for point in _POINT.findall(plan.text)]
+    cool = sampler.cooled(config.DRAFT_COOLING).sampler
+    plan = yield from sample_answer(job, job.begin(message), cool, stop_when_listed, is_final=False)
+    points = [
+        point.replace("*", "").strip(" :.") for point in _POINT.findall(job.record_stage("plan", plan).text)
+    ]
     points = [" ".join(point.split()[: config.OUTLINE_POINT_WORDS]) for point in points if count(point)]
-    return (points + [""] * sections)[:sections]
+    # Too short an outline keeps its last point for the end.
+    numbers = [str(number + 1) for number in range(len(points) - bool(points), sections - bool(points))]
+    return [*points[:-1], *numbers, *points[-1:]][:sections]
 
 
-def section_message(job: Job, number: int, points: Sequence[str]) -> str:
-    """The user's turn that asks for the section with this number."""
-    templates = landing_templates_for(job.prompt)
-    topic = templates.topic.format(point=points[number]) if points[number] else ""
-    if number == 0:
-        return f"{job.prompt}\n\n{templates.beginning.format(topic=topic)}"
-    return templates.continuations[number == len(points) - 1].format(topic=topic)
+def outline_instruction(job: Job, headings: Sequence[str]) -> str:
+    """The instruction to write the text under these headings."""
+    lines = "\n".join(f"## {heading}" for heading in headings)
+    return landing_templates_for(job.prompt).follow_outline.format(headings=lines)
+
+
+def open_last_section(
+    sampler: SentenceSampler, start: Draft, headings: Sequence[str], is_streamed: bool
+) -> Task[Draft]:
+    """Write every section but the last, each to about its share, and return the last one's opening."""
+    job, draft = sampler.job, start
+    for number, heading in enumerate(headings, start=1):
+        opening = _under_heading(job, draft, heading)
+        if number < len(headings):
+            draft = yield from _write_section(sampler, opening, job.target.aim * number // len(headings))
+            if is_streamed:
+                job.settle(draft)
+    return opening
+
+
+def _under_heading(job: Job, draft: Draft, heading: str) -> Draft:
+    """The draft after a heading that only the model reads."""
+    breaks = 2 - len(draft.text) + len(draft.text.rstrip("\n")) if draft.words else 0
+    tokens = job.model.encode_continuation("\n" * breaks + f"## {heading}\n\n")
+    job.usage.inserted += len(tokens)
+    return draft.next_turn(draft.context.extend(tokens), "\n\n" * bool(draft.words))
+
+
+def _write_section(sampler: SentenceSampler, opening: Draft, share: int) -> Task[Draft]:
+    """The best of a few drafts of a section, which should bring the text to about `share` words."""
+    job, limit = sampler.job, share + config.LONGEST_SPLICE
+    tasks = [
+        write_draft(sampler, opening, share, limit, may_stop_early=False)
+        for _ in range(config.SECTION_DRAFTS)
+    ]
+
+    def score(candidate: Candidate) -> float:
+        rewards = sum(reward.weight * reward.prefix(job, candidate.text) for reward in sampler.rewards)
+        ends_paragraph = candidate.origin.text.endswith("\n") or candidate.stop_probability > 0.5
+        # The next section takes up the difference, so a miss costs less than in the last one.
+        miss = config.LENGTH_WEIGHT * abs(candidate.words - share)
+        return (
+            rewards - miss + config.TRAILING_OFF_PENALTY * (ends_paragraph + 2 * is_complete(candidate.text))
+        )
+
+    candidates = [candidate for draft in (yield from together(tasks)) for candidate in draft]
+    return max(candidates, key=score).origin if candidates else opening

@@ -32,6 +32,18 @@ def is_english(text: str) -> bool:
     return known_share(words) >= 0.8
 
 
+@lru_cache(maxsize=256)
+def language_of(text: str) -> str:
+    """The text's language, as a code such as "en". Most prompts are English, which is quick to confirm."""
+    if is_chinese(text):
+        return "zh"
+    if not _KANA.search(text) and is_english(text):
+        return "en"
+    import py3langid  # it takes a second to load
+
+    return str(py3langid.classify(text[:2000])[0])
+
+
 def characters_in_a_word(text: str) -> float:
     """The usual characters for each word in the text's language, with spaces and punctuation."""
     return 1.15 if is_chinese(text) else 6.0

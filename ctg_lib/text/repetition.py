@@ -9,10 +9,15 @@ from ctg_lib.text.counting import UNSPACED
 _TERM = regex.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w'’])+")
 
 
+def terms(text: str) -> list[str]:
+    """The words of a text, without case or punctuation."""
+    return _TERM.findall(text.casefold())
+
+
 def ngrams(text: str, n: int) -> list[tuple[str, ...]]:
     """Runs of `n` words, without case or punctuation."""
-    terms = _TERM.findall(text.casefold())
-    return [tuple(terms[i : i + n]) for i in range(len(terms) - n + 1)]
+    words = terms(text)
+    return [tuple(words[i : i + n]) for i in range(len(words) - n + 1)]
 
 
 def repeated_share(text: str, n: int = 4, after: str = "") -> float:

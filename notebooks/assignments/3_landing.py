@@ -153,7 +153,7 @@ def wrong_land(sample, n, forks, rounds):
 
 
 def library_land(sample, n, forks, rounds):
-    from ctg_lib.editing.knapsack import Item, cheapest
+    from ctg_lib.landing.knapsack import Item, cheapest
 
     # The forks all claim one span, so the knapsack takes just one: the closest, and of those the likeliest.
     drawn = [sample() for _ in range(forks * rounds)]

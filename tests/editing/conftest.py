@@ -14,7 +14,7 @@ def editor(monkeypatch):
     def make(script=lambda sentence: sentence, entailment=1.0):
         model = Scripted(lambda turns: script(turns[-1].rpartition("\n\n")[2]))
         monkeypatch.setattr("ctg_lib.decoding.sources.load_model", lambda *_: model)
-        monkeypatch.setattr("ctg_lib.editing.entailment.entailment", lambda pairs: [entailment] * len(pairs))
+        monkeypatch.setattr("ctg_lib.landing.entailment.entailment", lambda pairs: [entailment] * len(pairs))
         return Writer(progress=False)
 
     return make

@@ -91,7 +91,7 @@ def test_a_wording_cannot_reach_into_what_is_protected(editor, part):
 
 
 def test_the_entailment_model_tells_a_paraphrase_from_its_opposite():
-    from ctg_lib.editing.entailment import entailment
+    from ctg_lib.landing.entailment import entailment
 
     same, opposite = entailment(
         [("Prices rose in the spring.", f"Prices went {way} in the spring.") for way in ("up", "down")]

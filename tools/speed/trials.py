@@ -19,8 +19,8 @@ from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.loading import load_network
 from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.editing.entailment import entailment
 from ctg_lib.evaluation.benchmarks import load_examples, load_requests
+from ctg_lib.landing.entailment import entailment
 from ctg_lib.markergen.prompts import plain_message
 from ctg_study.length.editing.tasks import load_texts
 from ctg_study.shared.quality import surprisals

@@ -98,10 +98,9 @@ class Endpoint:
 
     def _complete(self, model: str, turns: Sequence[str], **parameters: Any) -> Reply:
         def call(client: openai.OpenAI) -> Reply:
-            response = client.chat.completions.create(
-                model=model, messages=chat_messages(turns), **parameters
-            )
-            return self._read(response.choices[0], is_prefilled=len(turns) % 2 == 0)
+            messages = chat_messages(turns)
+            response = client.chat.completions.create(model=model, messages=messages, **parameters)
+            return self._read(response.choices[0], is_prefilled=messages[-1]["role"] == "assistant")
 
         return self._send(call)
 

@@ -13,12 +13,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ctg_lib.decoding.backend import Backend
+from ctg_lib.decoding.backend import Backend, SystemPrompt
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.remote.pieces import Piece, split_pieces
 from ctg_lib.decoding.sampler import Sampler
 
-_STOP, _END_OF_TURN = 0, 1  # token ids
+_STOP, _END_OF_TURN, _SYSTEM = 0, 1, 2  # token ids
 # A chunk is twice as long as the last one if all of that was used.
 _MIN_CHUNK_TOKENS, _MAX_CHUNK_TOKENS = 16, 256
 
@@ -68,10 +68,10 @@ class ServedModel(Backend):
 
     def __init__(self, sample: Callable[[Sequence[CompletionRequest]], list[list[Piece]]], seed: int) -> None:
         self.context_length = sys.maxsize
-        self.stop_tokens, self.special_tokens = [_STOP], {_STOP, _END_OF_TURN}
+        self.stop_tokens, self.special_tokens = [_STOP], {_STOP, _END_OF_TURN, _SYSTEM}
         self._sample, self._seeds = sample, random.Random(seed)
         self._last_sampler = Sampler()  # the next draw will most likely use it too
-        self._id_to_text = ["", ""]
+        self._id_to_text = ["", "", ""]
         self._text_to_id: dict[str | None, int] = {None: _STOP}
         # For a context and the token after it, the chunks that go on from there.
         self._unused: WeakKeyDictionary[Context | None, defaultdict[int, list[_Chunk]]] = WeakKeyDictionary()
@@ -116,7 +116,8 @@ class ServedModel(Backend):
         return "".join(self._id_to_text[token] for token in tokens)
 
     def encode_chat(self, turns: Sequence[str]) -> list[int]:
-        return [token for turn in turns for token in (*self.encode(turn), _END_OF_TURN)]
+        tokens = [token for turn in turns for token in (*self.encode(turn), _END_OF_TURN)]
+        return [_SYSTEM] * isinstance(turns[0], SystemPrompt) + tokens
 
     def _token_id(self, text: str | None) -> int:
         """The id of a piece, which is added to the vocabulary if it is new."""
@@ -138,7 +139,9 @@ class ServedModel(Backend):
                 turns.append([])
             else:
                 turns[-1].append(prefix.token)
-        *chat, prefill = map(self.decode, turns)
+        *chat, prefill = (
+            SystemPrompt(self.decode(turn)) if _SYSTEM in turn[:1] else self.decode(turn) for turn in turns
+        )
         max_tokens = min(2 * last_max_tokens, _MAX_CHUNK_TOKENS)
         return CompletionRequest(chat, prefill, self._last_sampler, max_tokens, self._seeds.getrandbits(31))
 

@@ -11,11 +11,12 @@ from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task, together
-from ctg_lib.editing import config, entailment
+from ctg_lib.editing import config
 from ctg_lib.editing.edits import Edit
 from ctg_lib.editing.manuscript import Manuscript, Sentence
 from ctg_lib.editing.references import follows_on
 from ctg_lib.editing.syntax import child, is_name, is_number, text_at
+from ctg_lib.landing import entailment
 from ctg_lib.text.attributes.resources import ages_of_acquisition, parser
 
 _QUESTION = '{}\n\nIn a few easy words, what does "{}" mean here?'

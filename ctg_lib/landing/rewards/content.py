@@ -1,97 +1,66 @@
-"""The content scores by which landing ranks sentences, in nats."""
+"""The rewards for what a text mentions: the prompt's particulars, and nothing from its instructions."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
+from ctg_lib.decoding.backend import Backend
 from ctg_lib.decoding.draft import Draft
+from ctg_lib.decoding.job import Job
 from ctg_lib.landing import config
-from ctg_lib.landing.genres import wants_layout, wants_story
-from ctg_lib.landing.prompts import landing_templates_for
-from ctg_lib.landing.sentence_sampler import Candidate
-from ctg_lib.text.document import LIST_MARK
-from ctg_lib.text.language import is_chinese
-from ctg_lib.text.repetition import ngrams, repeated_share
-from ctg_lib.text.sentences import is_complete
+from ctg_lib.landing.candidate import Candidate
+from ctg_lib.landing.prompts import WORDS
+from ctg_lib.landing.rewards.base import Reward
+from ctg_lib.landing.rewards.source import material_of
+from ctg_lib.text.particulars import particulars
+from ctg_lib.text.repetition import ngrams, terms
 
-_CONCLUDES = regex.compile(
-    r"(?:^|[.!?\"]\s+)(?:In (?:the end|short|summary|conclusion|essence)|To (?:sum|conclude)"
-    r"|Overall|Ultimately|And so|So,|(?:And )?[Ff]rom (?:that day|then on)|The [Ee]nd)"
-    r"|(?:^|[。！？]\s*)(?:总之|总而言之|综上|最后|从此)"
-)
-_CHATTER = regex.compile(
-    r"\b(?:hope (?:this|that|you)|let me know|feel free|(?:other|more|further|any) questions|happy to help"
-    r"|as an? (?:\w+ ){0,2}(?:AI|assistant|language model)|I(?:'m| am) sorry|I apologi[sz]e"
-    r"|word (?:count|limit)"
-    r"|\d+[ -]words?|here(?:'s| is) (?:a|the|my)|(?:next|this|first|last|final) (?:part|section|paragraph)"
-    r"|(?:this|the) story|the conclusion)\b|^\W*(?:Sure|Certainly|Of course)\b|\[",
-    regex.IGNORECASE,
-)
-_LAYOUT = regex.compile(rf"^{LIST_MARK}|^#|^\*\*|^(?:Title|Part|Chapter)\b|:\s*\n", regex.MULTILINE)
+_WORD_COUNT = regex.compile(rf"\d+[ -]?(?:{'|'.join(WORDS.values())}|word|sentences?)\b", regex.IGNORECASE)
+_NAME_PAIR = regex.compile(r"\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+")
 
 
-def needs_conclusion(body: Draft, prompt: str) -> bool:
-    """Whether the body needs a concluding sentence. A story does, and a very short answer does not."""
-    return body.words >= (1 if wants_story(prompt) else config.SHORTEST_BODY_TO_CONCLUDE)
+@dataclass(frozen=True)
+class Coverage(Reward):
+    """Minus the number of the prompt's names and numbers that the text leaves out, such as a price."""
+
+    weight: float = config.COVERAGE_WEIGHT
+
+    def applies_to(self, job: Job) -> bool:
+        return not material_of(job)  # a summary has to leave things out
+
+    def complete(self, job: Job, candidate: Candidate) -> float:
+        return -len(particulars(job.prompt) - particulars(candidate.text) - set(terms(candidate.text)))
 
 
-def ending_cues(prompt: str) -> tuple[str, ...]:
-    """Phrases such as "In the end," that open a concluding sentence for this prompt."""
-    return landing_templates_for(prompt).cues[wants_story(prompt)]
+@lru_cache(maxsize=64)
+def _hidden_phrases(model: Backend, system: str, prompt: str) -> frozenset[tuple[str, ...]]:
+    """The n-grams and names of what the model reads and the reader does not: mostly a system prompt."""
+    template = model.decode(model.encode_chat([""]))
+    names = [tuple(terms(name)) for name in _NAME_PAIR.findall(template)]
+    grams = [*ngrams(template, config.ECHOED_NGRAM), *ngrams(system, config.ECHOED_NGRAM), *names]
+    return frozenset(grams) - {*ngrams(prompt, config.ECHOED_NGRAM), *ngrams(prompt, 2)}
 
 
-def concludes(text: str) -> bool:
-    """Whether a sentence of the text opens as a conclusion does."""
-    return bool(_CONCLUDES.search(text.strip()))
+@dataclass(frozen=True)
+class Echo(Reward):
+    """A penalty for talking about the task: quoting the system prompt or the length, or a lead-in.
 
+    Placeholders such as "[Your Name]" are banned too, since a text with one cannot be used as it is.
+    """
 
-def filler_penalty(new: str, before: str, prompt: str) -> float:
-    """The penalty on `new` for repeating, talking to the user, breaking into a list or leaving Chinese."""
-    word = 2 if is_chinese(new) else 1  # a Chinese word has about two characters, and each is counted
-    long_words = [gram for gram in ngrams(new, word) if word > 1 or len(gram[0]) > 4]
-    fresh = set(long_words) - set(ngrams(before, word))
-    stale_share = 1 - len(fresh) / len(long_words) if long_words else 0.5
-    return (
-        config.REPETITION_PENALTY * repeated_share(new, 3 * word, after=before)
-        + config.STALE_WORDS_PENALTY * stale_share
-        + repeated_share(new, 8 * word, after=prompt)
-        + config.OFF_TASK_PENALTY * bool(_CHATTER.search(new))
-        + config.OFF_TASK_PENALTY * (bool(_LAYOUT.search(new)) and not wants_layout(prompt))
-        + config.OFF_TASK_PENALTY * (is_chinese(before) and not is_chinese(new))
-    )
+    weight: float = config.ECHO_WEIGHT
 
+    def prefix(self, job: Job, text: str) -> float:
+        hidden = _hidden_phrases(job.model, job.system, job.prompt)
+        quotes = not hidden.isdisjoint([*ngrams(text, config.ECHOED_NGRAM), *ngrams(text, 2)])
+        counts = sum(found not in job.prompt for found in _WORD_COUNT.findall(text))
+        first_line = text.partition("\n")[0].rstrip()
+        has_lead_in = first_line.endswith(":") and len(terms(first_line)) > config.LONGEST_TITLE
+        return -(quotes + counts + has_lead_in)
 
-def fluency(draft: Draft, start: Draft) -> float:
-    """Mean log-probability of the tokens since `start`."""
-    return (draft.log_prob - start.log_prob) / max(draft.tokens - start.tokens, 1)
-
-
-def body_score(candidate: Candidate, start: Draft, prompt: str) -> float:
-    """Score a middle sentence. A good one is likely and new, and leaves the model with more to say."""
-    new = candidate.draft.text[len(start.text) :]
-    incomplete = config.INCOMPLETE_BODY_PENALTY * (not is_complete(candidate.draft.text))
-    winds_up = concludes(new) + candidate.stop_probability + incomplete
-    return (
-        config.BODY_FLUENCY_WEIGHT * fluency(candidate.draft, start)
-        - filler_penalty(new, start.text, prompt)
-        - winds_up
-    )
-
-
-def ending_penalty(candidate: Candidate, start: Draft, prompt: str) -> float:
-    """The penalty on an ending that is filler, or is not a complete sentence."""
-    new = candidate.draft.text[len(start.text) :]
-    incomplete = config.INCOMPLETE_ENDING_PENALTY * (not is_complete(candidate.draft.text))
-    return filler_penalty(new, start.text, prompt) + incomplete
-
-
-def ending_score(candidate: Candidate, start: Draft, prompt: str) -> float:
-    """Score an ending. A good one is likely and new, and the model wants to stop after it."""
-    stop_log_prob = math.log(max(candidate.stop_probability, 1e-6))
-    cue_penalty = config.CUE_PENALTY * concludes(candidate.draft.text[len(start.text) :])
-    return (
-        stop_log_prob
-        + config.ENDING_FLUENCY_WEIGHT * fluency(candidate.draft, start)
-        - ending_penalty(candidate, start, prompt)
-        - cue_penalty
-    )
+    def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
+        is_welcome = "[" in job.prompt or "`" in draft.text  # code needs its brackets
+        return [0 if is_welcome or "[" not in piece else -math.inf for piece in pieces]

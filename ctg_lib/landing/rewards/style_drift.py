@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from ctg_lib.landing import config
-from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.attributes.names import RATIOS
 from ctg_lib.text.attributes.style import Style, tolerance
 
@@ -13,6 +11,8 @@ def drift(style: Style, text: str, share: float) -> np.ndarray:
 
     The text is that `share` of the whole. The drifts of the parts add up to about that of the whole.
     """
+    from ctg_lib.text.attributes.extractor import attributes_of  # it loads the parser
+
     values = attributes_of(text)
     misses = (
         share * (values[name] - target) if name in RATIOS else values[name] - share * target
@@ -22,5 +22,5 @@ def drift(style: Style, text: str, share: float) -> np.ndarray:
 
 
 def drift_penalty(drifts: np.ndarray) -> np.ndarray:
-    """The penalty in nats. It grows slowly, so that a target out of reach cannot outweigh fluency."""
-    return config.DRIFT_WEIGHT * np.log1p(drifts**2).sum(axis=-1)
+    """The penalty for drift. It grows slowly, so that a target out of reach cannot outweigh fluency."""
+    return np.log1p(drifts**2).sum(axis=-1)

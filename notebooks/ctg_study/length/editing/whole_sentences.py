@@ -8,10 +8,10 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.method import Method
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.editing.edits import Edit, edited
-from ctg_lib.editing.knapsack import Item, cheapest
 from ctg_lib.editing.manuscript import Manuscript
 from ctg_lib.editing.protection import Protection
 from ctg_lib.errors import InputError
+from ctg_lib.landing.knapsack import Item, cheapest
 from ctg_lib.text.counting import count
 
 

@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctg_lib.editing.knapsack import Item, cheapest
+from ctg_lib.landing.knapsack import Item, cheapest
 
 ITEMS = st.builds(
     lambda start, length, size, price: Item(start, start + length, size, price),

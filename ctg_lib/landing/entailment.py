@@ -6,7 +6,7 @@ from itertools import batched
 from typing import Any
 
 from ctg_lib.decoding.loading import load_network, load_tokenizer
-from ctg_lib.editing import config
+from ctg_lib.landing import config
 
 _BATCH_SIZE = 16
 
