@@ -57,13 +57,13 @@ FULL_STOP_PROBABILITY = 0.15  # a full stop this likely at a fork's goal is take
 
 # Drafts
 DRAFT_COOLING = 0.7  # multiplies the temperature: a draft needs fluency, where a splice needs variety
-DRAFT_WORDS = 400  # in all the drafts of a round, so that a short text gets more of them
+DRAFT_WORDS = 240  # in all the drafts of a round, so that a short text gets more of them
 FEWEST_DRAFTS = 4
-REDRAWS = 2  # of a sentence that loses too much
+REDRAWS = 1  # of a sentence that loses too much
 TOLERATED_LOSS = 2.5
 EARLY_STOP_PROBABILITY = 0.9  # a draft that is still short goes on unless the model is this sure
 OVERSHOOT = (1.3, 10)  # a draft is abandoned at this many times the target, plus so many words
-FAR_OFF = (0.25, 6)  # a miss of this share of the target, and of so many words, calls for new drafts
+FAR_OFF = (0.3, 6)  # a miss of this share of the target, and of so many words, calls for new drafts
 REDRAFTS = 2
 
 # Splices

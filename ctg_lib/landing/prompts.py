@@ -62,8 +62,10 @@ def length_instructions(prompt: str, words: int, is_limit: bool) -> list[str]:
     language = language_of(prompt)
     if language not in WORDS:
         return [""]
-    brief = f"({'max. ' * is_limit}{words} {WORDS[language]})"
-    if language != "en" or is_limit or words < _SHORTEST_SENTENCE:
+    if language != "en":
+        return [f"({'max. ' * is_limit}{words} {WORDS[language]})"]
+    brief = f"Write it in {'at most' if is_limit else 'about'} {words} words."
+    if is_limit or words < _SHORTEST_SENTENCE:
         return [brief]
     # A small model counts sentences better than words, but that wording can flatten a list.
     sentences = max(round(words / _WORDS_IN_A_SENTENCE), 1)

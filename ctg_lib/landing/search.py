@@ -105,7 +105,8 @@ class Search:
                     scores[candidate] = total_reward(rewards, job, candidate)
             # An exact text has to be good at first, and is preferred more in each round.
             unmet = config.UNMET_PENALTY * (done + 1)
-            standing = {own: score - unmet * (not self._is_met(own)) for own, score in scores.items()}
+            within_reach = [own for own in scores if not self._is_far_off(own)] or list(scores)
+            standing = {own: scores[own] - unmet * (not self._is_met(own)) for own in within_reach}
             last, best = best, max(standing, key=standing.__getitem__, default=None)
             fruitless = fruitless + 1 if best is last else 0
             goals = [reward for reward in rewards if best and not reward.is_met(job, best)]
@@ -117,8 +118,8 @@ class Search:
                 redrafts, fruitless = redrafts + 1, 0
                 yield from self.draft()
             elif best:
-                for tried, planner in planners.items():
-                    standing[tried] -= config.RETRY_PENALTY * planner.rounds
+                for tried in standing.keys() & planners.keys():
+                    standing[tried] -= config.RETRY_PENALTY * planners[tried].rounds
                 base = max(standing, key=standing.__getitem__)
                 if base not in planners:
                     planners[base] = SplicePlanner(replace(self.sampler, rewards=rewards), base)

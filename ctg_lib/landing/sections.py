@@ -8,10 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import regex
-
 from ctg_lib.decoding.draft import Draft
-from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.scheduler import Task, together
 from ctg_lib.landing import config
@@ -20,12 +17,8 @@ from ctg_lib.landing.drafts import write_draft
 from ctg_lib.landing.prompts import landing_templates_for
 from ctg_lib.landing.rewards.base import Reward
 from ctg_lib.landing.sampling import SentenceSampler
-from ctg_lib.text.counting import count
-from ctg_lib.text.document import LIST_MARK
 from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
-
-_POINT = regex.compile(rf"^(?!\s)(?:#+ )?\**{LIST_MARK}(.+)", regex.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,21 +38,20 @@ def section_count(target: Target) -> int:
 def outline(sampler: SentenceSampler, sections: int) -> Task[list[str]]:
     """Ask the model for a heading for each section. One that it does not give is the section's number."""
     job = sampler.job
-
-    def stop_when_listed(job: Job, draft: Draft) -> Draft | None:
-        is_over = draft.words > 3 * config.OUTLINE_POINT_WORDS * sections
-        return draft.finish("cut") if is_over or len(_POINT.findall(draft.text)) > sections else None
-
-    message = f"{job.prompt}\n\n{landing_templates_for(job.prompt).outline.format(sections=sections)}"
-    cool = sampler.cooled(config.DRAFT_COOLING).sampler
-    plan = yield from sample_answer(job, job.begin(message), cool, stop_when_listed, is_final=False)
-    points = [
-        point.replace("*", "").strip(" :.") for point in _POINT.findall(job.record_stage("plan", plan).text)
-    ]
-    points = [" ".join(point.split()[: config.OUTLINE_POINT_WORDS]) for point in points if count(point)]
-    # Too short an outline keeps its last point for the end.
-    numbers = [str(number + 1) for number in range(len(points) - bool(points), sections - bool(points))]
-    return [*points[:-1], *numbers, *points[-1:]][:sections]
+    plain = SentenceSampler(job, (), sampler.sampler).cooled(config.DRAFT_COOLING)
+    draft = job.begin(
+        f"{job.prompt}\n\n{landing_templates_for(job.prompt).outline.format(sections=sections)}"
+    )
+    headings = []
+    for number in range(1, sections + 1):
+        # We write the numbers, since a small model stops early or nests its points.
+        is_in_line = draft.text and not draft.text.endswith("\n")
+        start = plain.replay(draft, "\n" * bool(is_in_line) + f"{number}.")[-1]
+        line = yield from plain.sentence(start, start.words + config.OUTLINE_POINT_WORDS)
+        draft = line.draft if line else start
+        headings.append(draft.text[len(start.text) :].replace("*", "").strip(" \n:.") or str(number))
+    job.record_stage("plan", draft)
+    return headings
 
 
 def outline_instruction(job: Job, headings: Sequence[str]) -> str:

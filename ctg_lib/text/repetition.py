@@ -51,3 +51,8 @@ def new_ngrams(texts: Iterable[str], n: int) -> list[tuple[int, int]]:
         counts.append((len(set(grams) - seen), len(grams)))
         seen.update(grams)
     return counts
+
+
+def stems(text: str) -> set[str]:
+    """The numbers, and the first five letters of the words of four or more: roughly, what a text is about."""
+    return {term[:5] for term in terms(text) if len(term) > 3 or term.isdigit()}

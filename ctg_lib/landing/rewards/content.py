@@ -19,6 +19,7 @@ from ctg_lib.text.particulars import particulars
 from ctg_lib.text.repetition import ngrams, terms
 
 _WORD_COUNT = regex.compile(rf"\d+[ -]?(?:{'|'.join(WORDS.values())}|word|sentences?)\b", regex.IGNORECASE)
+_SELF_TALK = regex.compile(r"\bAI (?:language model|assistant)|(?:cannot|can't|unable to) (?:assist|fulfil)")
 _NAME_PAIR = regex.compile(r"\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+")
 
 
@@ -46,20 +47,24 @@ def _hidden_phrases(model: Backend, system: str, prompt: str) -> frozenset[tuple
 
 @dataclass(frozen=True)
 class Echo(Reward):
-    """A penalty for talking about the task: quoting the system prompt or the length, or a lead-in.
+    """A penalty for talking about the task: quoting the system prompt or the length, a lead-in or a refusal.
 
     Placeholders such as "[Your Name]" are banned too, since a text with one cannot be used as it is.
     """
 
     weight: float = config.ECHO_WEIGHT
+    needs_new_draft = True
 
     def prefix(self, job: Job, text: str) -> float:
         hidden = _hidden_phrases(job.model, job.system, job.prompt)
         quotes = not hidden.isdisjoint([*ngrams(text, config.ECHOED_NGRAM), *ngrams(text, 2)])
-        counts = sum(found not in job.prompt for found in _WORD_COUNT.findall(text))
+        asides = sum(own not in job.prompt for own in _WORD_COUNT.findall(text) + _SELF_TALK.findall(text))
         first_line = text.partition("\n")[0].rstrip()
         has_lead_in = first_line.endswith(":") and len(terms(first_line)) > config.LONGEST_TITLE
-        return -(quotes + counts + has_lead_in)
+        return -(quotes + asides + has_lead_in)
+
+    def is_met(self, job: Job, candidate: Candidate) -> bool:
+        return not self.complete(job, candidate)
 
     def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
         is_welcome = "[" in job.prompt or "`" in draft.text  # code needs its brackets

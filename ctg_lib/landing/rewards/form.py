@@ -30,24 +30,27 @@ _GREETING = regex.compile(r"\A(?:.*\n+)?(?:\S+ ){0,5}\S+,[ ]*\n")  # perhaps und
 
 @dataclass(frozen=True)
 class Form(Reward):
-    """A penalty for a greeting without a signature, and for a list that does not have its `items`."""
+    """A penalty for a letter without its greeting or signature, and for a list without its `items`."""
 
     weight: float = config.FORM_WEIGHT
     items: int = 0  # 0 if no number was asked for
+    is_letter: bool = False
     needs_new_draft = True
 
     def applies_to(self, job: Job) -> bool:
         return job.target.aim > 2 * config.LONGEST_TITLE  # a shorter text has no room for a form
 
     def informed_by(self, job: Job, drafts: Sequence[Candidate]) -> Task[Self]:
-        """If a draft has a list, ask the model how many items the prompt wants."""
+        """If a draft has a greeting, want a letter. If one has a list, ask the model how long it should be."""
+        is_letter = any(_GREETING.match(draft.text) for draft in drafts)
         if material_of(job) or not any(_items_in(draft.text) for draft in drafts):
-            return self
+            return replace(self, is_letter=is_letter)
         chat = [turn for ask, answer in ITEMS_EXAMPLES for turn in (ITEMS_QUESTION.format(ask), answer)]
         start = replace(job, system="").begin_few_shot(chat, ITEMS_QUESTION.format(job.prompt))
         answer = yield from sample_answer(job, start, Sampler(temperature=0), is_final=False, ceiling=3)
         number = regex.match(r"\d{1,2}\b", answer.text)
-        return replace(self, items=int(number[0]) if number and int(number[0]) > 1 else 0)
+        items = int(number[0]) if number else 0
+        return replace(self, is_letter=is_letter, items=items * (items > 1))
 
     def instruction(self, job: Job) -> str:
         if not self.items or language_of(job.prompt) != "en":
@@ -59,7 +62,8 @@ class Form(Reward):
 
     def complete(self, job: Job, candidate: Candidate) -> float:
         is_miscounted = bool(self.items) and _items_in(candidate.text) != self.items
-        return -(_lacks_signature(candidate.text) + is_miscounted)
+        lacks_greeting = self.is_letter and not _GREETING.match(candidate.text)
+        return -(lacks_greeting + _lacks_signature(candidate.text) + is_miscounted)
 
     def is_met(self, job: Job, candidate: Candidate) -> bool:
         return not self.complete(job, candidate)

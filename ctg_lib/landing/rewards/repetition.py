@@ -12,7 +12,7 @@ from ctg_lib.landing import config
 from ctg_lib.landing.candidate import Candidate
 from ctg_lib.landing.rewards.base import Reward
 from ctg_lib.text.language import is_chinese
-from ctg_lib.text.repetition import ngrams, terms
+from ctg_lib.text.repetition import ngrams, stems, terms
 
 _SENTENCE_END = regex.compile(r"[.!?。！？]\W|\n")
 _LONG_WORD = 5  # letters. Shorter words are mostly grammar, which has to recur.
@@ -64,10 +64,9 @@ def _staleness(text: str) -> float:
     seen: set[str] = set()
     total = 0.0
     for sentence in _SENTENCE_END.split(text):
-        stems = {term[:_LONG_WORD] for term in terms(sentence) if len(term) >= _LONG_WORD - 1}
-        if len(stems) >= 3:
-            total += max(len(stems & seen) / len(stems) - config.STALE_SHARE, 0) / (1 - config.STALE_SHARE)
-        seen |= stems
+        if len(own := stems(sentence)) >= 3:
+            total += max(len(own & seen) / len(own) - config.STALE_SHARE, 0) / (1 - config.STALE_SHARE)
+        seen |= own
     return total
 
 

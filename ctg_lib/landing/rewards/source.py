@@ -10,10 +10,8 @@ from ctg_lib.landing.rewards.base import Reward
 from ctg_lib.text.counting import count
 from ctg_lib.text.language import language_of
 from ctg_lib.text.particulars import particulars
-from ctg_lib.text.repetition import terms
+from ctg_lib.text.repetition import stems, terms
 from ctg_lib.text.sentences import is_complete, split_sentences
-
-_STEM = 5  # letters
 
 
 def material_of(job: Job) -> str:
@@ -63,19 +61,15 @@ def _sentences(text: str) -> list[str]:
     return [sentence for line in text.splitlines() for sentence in split_sentences(line)]
 
 
-def _stems(text: str) -> set[str]:
-    return {term[:_STEM] for term in terms(text) if len(term) > 3 or term.isdigit()}
-
-
 @lru_cache(maxsize=16)
 def _index(material: str) -> list[tuple[str, set[str]]]:
-    return [(sentence, _stems(sentence)) for sentence in _sentences(material)]
+    return [(sentence, stems(sentence)) for sentence in _sentences(material)]
 
 
 @lru_cache(maxsize=4096)
 def _support_for(claim: str, material: str) -> float:
     """The probability that a claim follows from the few sentences that cover most of its words."""
-    index, wanted, chosen = _index(material), _stems(claim), set()
+    index, wanted, chosen = _index(material), stems(claim), set()
     for _ in range(config.EVIDENCE_SENTENCES):
         best = max(range(len(index)), key=lambda number: len(wanted & index[number][1]))
         if chosen and not wanted & index[best][1]:

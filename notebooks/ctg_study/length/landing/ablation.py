@@ -1,0 +1,43 @@
+"""Dropping each of landing's rewards in turn, on the validation prompts that it applies to."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ctg_lib import Landing, Request
+from ctg_lib.errors import check_choice
+from ctg_lib.evaluation.benchmarks import load_examples
+from ctg_study.length.comparison import load_comparison
+from ctg_study.length.runner import Runner
+
+# `Characters` is `Length` in another unit, so it has no trial of its own.
+REWARD_NAMES = [name for reward in Landing.rewards if (name := type(reward).__name__) != "Characters"]
+_LONGEST = 90  # words
+_FEW = 5  # prompts, for a reward that applies to only one kind
+_KINDS = {"Source": "summaries", "Phrases": "phrases", "Style": "styled"}
+
+
+def trial_requests(kind: str) -> list[Request]:
+    """The validation requests of one kind: summaries, phrases, styled or general."""
+    data = f"{kind}_validation" if kind in ("phrases", "styled") else "everyday_validation"
+    short = [own.request for own in load_examples(data) if own.request.target.aim <= _LONGEST]
+    chosen = [own for own in short if own.id.startswith("summary") == (kind == "summaries")]
+    return chosen if kind == "general" else chosen[:_FEW]
+
+
+def run_ablation(runner: Runner, dropped: Sequence[str], folder: Path) -> pd.DataFrame:
+    """Run or resume landing with all its rewards, and without each of those named. Return all the rows."""
+    for name in dropped:
+        check_choice("reward", name, REWARD_NAMES)
+    for name in dropped:
+        kind, kept = _KINDS.get(name, "general"), [r for r in Landing.rewards if type(r).__name__ != name]
+        writers = {"landing": runner.writer("landing"), name: runner.writer(Landing(rewards=kept))}
+        runner.write([(writers, trial_requests(kind), folder / kind)])
+    return load_ablation(folder)
+
+
+def load_ablation(folder: Path) -> pd.DataFrame:
+    """A row for each text. Its `method` is "landing", or the name of the reward that was dropped."""
+    kinds = [kind for kind in ("general", *_KINDS.values()) if (folder / kind).exists()]
+    return pd.concat([load_comparison(folder / kind) for kind in kinds], ignore_index=True)
