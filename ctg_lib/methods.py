@@ -144,7 +144,7 @@ def call_for(request: Request, method: Method) -> MethodCall:
 
 
 def _with_wishes_in_prompt(method: Method, job: Job) -> Task[Draft]:
-    """Run a method that knows only of words, once for each alternative. The rest is asked for in the prompt."""
+    """Run a method that knows only of words, once for each alternative. The prompt asks for the rest."""
     told = [in_plain_words(job.style), phrases_in_words(job.include, job.exclude)]
     if job.chars is not None:
         templates = templates_for(job.prompt)

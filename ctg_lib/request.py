@@ -132,7 +132,7 @@ class Request:
                 raise InputError(f"{wanted!r} is required, but {banned!r} is banned: leave out one of them")
 
     def _check_phrases_fit(self, words: Target, chars: Target | None) -> None:
-        """Raise if the required phrases are longer than the text. They may share words, so each counts once."""
+        """Raise if the required phrases are longer than the text. A word that they share counts once."""
         needed = Counter[str]()
         for phrase in self.include:
             needed |= Counter(word.casefold() for word in split_words(phrase))

@@ -17,8 +17,8 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.decoding.local_model import LocalModel
 from ctg_lib.decoding.scheduler import steps
 from ctg_lib.decoding.torch_runner import TorchRunner
+from ctg_lib.landing.rewards.length import trails_off
 from ctg_lib.text.counting import count
-from ctg_lib.text.sentences import is_complete
 from ctg_lib.text.targets import Target
 
 REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -128,7 +128,7 @@ def _next_characters(tail):
     if tail.endswith(tuple("BDKTbdkt")):
         return {"aeiou": 1.0}
     if tail.endswith(tuple("aeiou")):
-        return {"bdkt": 0.35, " ": 0.55, ".": 0.1}
+        return {"bdkt": 0.35, " ": 0.47, ".": 0.18}
     if tail.endswith((".", "]")):
         return {" ": 0.4, ("",): 0.6} if tail.endswith(".") else {" ": 1.0}
     return {"bdkt" if tail.endswith(" ") and not tail.endswith(". ") else "BDKT": 1.0}
@@ -168,7 +168,7 @@ def assert_sound(result):
     """Check what holds for every text that landing delivers, whether or not it meets its target."""
     assert result.words == count(result.text)
     assert result.met == Target.parse(result.target).accepts(result.words)
-    assert is_complete(result.text)
+    assert not trails_off(result.text)
     assert "words]" not in result.text
 
 
@@ -182,3 +182,8 @@ def write(model, method, words, prompt="Go.", counter="writer", seed=0):
         drafts += ready
     assert drafts[0].text.startswith(settled)
     return drafts[0], job
+
+
+def job_for(prompt, words, answer="", **options):
+    """A job on a model that gives this answer to everything."""
+    return Job(Scripted(answer), prompt, Target.parse(words), "writer", random.Random(0), **options)

@@ -65,7 +65,7 @@ def test_the_digest_is_the_same_in_another_process():
 def test_a_changed_weight_of_landing_does_not_resume(run, monkeypatch, tmp_path, method):
     run(method)
     header = json.loads((tmp_path / "run.jsonl").read_text().partition("\n")[0])
-    assert header["settings"]["method_config"]["landing"]["cue_penalty"] == config.CUE_PENALTY
-    monkeypatch.setattr(config, "CUE_PENALTY", 9)
-    with pytest.raises(InputError, match="cue_penalty"):
+    assert header["settings"]["method_config"]["landing"]["splice_loss"] == config.SPLICE_LOSS
+    monkeypatch.setattr(config, "SPLICE_LOSS", 9)
+    with pytest.raises(InputError, match="splice_loss"):
         run(method)

@@ -127,7 +127,7 @@ class Search:
         return max(scores, key=lambda candidate: (*self._rank(candidate), scores[candidate]), default=None)
 
     def draft(self) -> Task[None]:
-        """Have the model write a round of whole drafts, and correct the length that the next round asks for."""
+        """Write a round of whole drafts, and correct the length that the next round asks for."""
         job, target = self._job, self._job.target
         written = self._last_section.words if self._last_section else 0
         words = max(target.aim - written, 1)
@@ -207,7 +207,7 @@ class Search:
         share, words = config.FAR_OFF
         return self._miss(candidate) > max(share * (self._job.target.aim - candidate.opening.words), words)
 
-    def _rank(self, candidate: Candidate) -> tuple[bool, bool, bool]:
+    def _rank(self, candidate: Candidate) -> tuple[bool, bool, bool, int]:
         """What comes before the rewards when the rounds are spent."""
         is_over = self._job.is_over_limit(count_characters(candidate.text))
-        return not is_over, not trails_off(candidate.text), self._is_met(candidate)
+        return not is_over, not trails_off(candidate.text), self._is_met(candidate), -self._miss(candidate)

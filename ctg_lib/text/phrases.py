@@ -29,7 +29,7 @@ def missing_phrases(text: str, phrases: Sequence[str]) -> list[str]:
 
 
 def phrase_faults(text: str, include: Sequence[str], exclude: Sequence[str]) -> list[str]:
-    """A few words, such as "lacks 'tea'", for each required phrase that is missing and banned one that is not."""
+    """A few words, such as "lacks 'tea'", for each phrase that is wrongly absent or present."""
     return [
         *(f"lacks {phrase!r}" for phrase in missing_phrases(text, include)),
         *(f"has {phrase!r}" for phrase in exclude if has_phrase(text, phrase)),

@@ -1,15 +1,18 @@
+from dataclasses import replace
 from statistics import median
 
 import pytest
 
-from ctg_lib import Landing, Markers, Writer, count
-from ctg_lib.landing import config, genres
-from ctg_lib.landing.rewards import content
+from ctg_lib import InputError, Landing, Markers, Reward, Writer, count
+from ctg_lib.landing import config
+from ctg_lib.landing.rewards import Cohesion, Fluency
 from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 from tests.models import REAL_MODEL, Babbler, Scripted, assert_sound, write
 
 QUICK = Landing(forks=2, rounds=2)
+# A scripted model finds every seam impossible.
+SEAMLESS = replace(QUICK, rewards=[reward for reward in QUICK.rewards if not isinstance(reward, Cohesion)])
 
 
 def test_a_real_model_lands():
@@ -48,8 +51,10 @@ def test_a_long_target_is_written_in_sections(babbler, monkeypatch):
     monkeypatch.setattr(config, "SECTION_WORDS", 50)
     draft, job = write(babbler, Landing(), "95-105", "Write an essay about rivers.")
     chat = babbler.decode([prefix.token for prefix in draft.context.lineage()])
-    assert "Continue from there" in chat
-    assert "Continue from there" not in draft.text
+    headings = [line.partition(" ")[2].strip(" .") for line in job.stages[0].text.splitlines()]
+    assert len(headings) == 2
+    assert all(f"## {heading}\n\n" in chat for heading in headings)
+    assert "#" not in draft.text
     assert job.target.accepts(count(draft.text))
 
 
@@ -74,26 +79,6 @@ def test_a_sentence_that_never_ends_is_not_delivered():
     assert (draft.text, draft.ending) == ("", "limit")
 
 
-@pytest.mark.parametrize(
-    "padded",
-    [
-        " Cats purr when they are content.",
-        " I hope this helps with your question!",
-        "\n\n1. Kittens begin early.",
-    ],
-)
-def test_padding_costs_more_than_something_new(padded):
-    before, prompt = "Cats purr when they are content.", "Why do cats purr?"
-    assert (
-        content.filler_penalty(padded, before, prompt)
-        > content.filler_penalty(" Kittens begin early.", before, prompt) + 2
-    )
-
-
-def test_a_list_is_welcome_when_asked_for():
-    assert content.filler_penalty("\n1. Kittens begin early.", "", "List three facts about cats.") == 0
-
-
 def test_a_model_that_stops_without_punctuation_does_not_stall_the_search():
     draft, job = write(Scripted("No full stop"), QUICK, 30)
     assert not job.target.accepts(draft.words)
@@ -110,32 +95,65 @@ def test_a_complete_text_beats_an_exact_one_that_trails_off():
     assert draft.text == "Cats purr."
 
 
-def test_a_summary_of_a_story_is_no_story():
-    assert genres.wants_story("Write a story about a fox.")
-    assert not genres.wants_story("Write a summary of this story: A fox ran.")
-
-
 @pytest.mark.parametrize(
-    ("prompt", "words"), [("为什么会下雨？", 70), ("请写一个故事。", 70), ("为什么会下雨？", 400)]
+    ("prompt", "words"), [("为什么会下雨？", 70), ("请写一个故事。", 70), ("为什么会下雨？", 500)]
 )
 def test_a_chinese_request_is_landed_without_a_word_of_english(prompt, words):
     asked = []
     script = "".join(f"第{n}天早上{n * 7}朵云从山那边来了。" for n in range(40))
     model = Scripted(lambda turns: asked.extend(turns) or script)
     draft, _ = write(model, QUICK, words, prompt)
-    shown = "".join([*asked, *content.ending_cues(prompt), draft.text])
+    shown = "".join([*asked, draft.text])
     assert draft.words > 50
     assert not any(character.isascii() and character.isalpha() for character in shown)
 
 
-def test_a_sentence_loses_for_leaving_chinese_and_not_for_being_english():
-    sentence = "Clouds gather."
-    assert content.filler_penalty(sentence, "天黑了。", "") > content.filler_penalty(
-        sentence, "It got dark.", ""
-    )
+@pytest.mark.parametrize("seed", range(2))
+def test_an_exact_text_keeps_to_the_models_own_words_and_ending(babbler, seed):
+    result = Writer(progress=False).write("Go.", 25, seed=seed)
+    assert result.met and result.stop_probability >= config.WANTED_STOP_PROBABILITY
+    assert set(result.text) <= set("BDKTbdktaeiou .")
 
 
-def test_a_fresh_chinese_sentence_has_no_flaw_and_a_repeated_one_has():
-    before = "水汽遇冷变成小水滴。"
-    assert content.filler_penalty("云里的水滴太重就会落下。", before, "") < 0.5
-    assert content.filler_penalty(before, before, "") > 5
+def test_a_list_that_is_too_long_loses_an_inner_sentence_and_keeps_its_last_item():
+    script = "1. Water them weekly. Rain is best.\n2. Give them light.\n3. Feed them in spring."
+    draft, _ = write(Scripted(script), SEAMLESS, count(script) - 3)
+    assert draft.text == script.replace(" Rain is best.", "")
+
+
+def test_a_letter_that_is_too_long_keeps_its_signature():
+    script = "Dear Ann,\n\nThe keys are here. They were in my coat. Come by on Friday.\n\nLove,\nBen"
+    draft, _ = write(Scripted(script), SEAMLESS, count(script) - 5)
+    assert draft.text == script.replace(" They were in my coat.", "")
+
+
+def test_a_french_prompt_gets_its_length_in_french():
+    asked = []
+    model = Scripted(lambda turns: asked.extend(turns) or "Les fleuves y portent du sel.")
+    write(model, QUICK, 6, "Explique pourquoi la mer est salée.")
+    assert set(asked) == {"Explique pourquoi la mer est salée.\n\n(6 mots)"}
+
+
+def test_a_reward_of_your_own_steers_the_text(babbler):
+    class NoK(Reward):
+        def prefix(self, job, text):
+            return -text.lower().count("k")
+
+    def written(*rewards):
+        writer = Writer(method=Landing(rewards=(*Landing.rewards, *rewards)), progress=False)
+        return "".join(result.text for result in writer.write_many([("Go.", 12)] * 4)).lower()
+
+    assert written(NoK(weight=20)).count("k") < 0.6 * written().count("k")
+
+
+def test_a_record_holds_every_weight():
+    heavier = [
+        replace(reward, weight=99) if isinstance(reward, Fluency) else reward for reward in Landing.rewards
+    ]
+    settings = [Writer(method=method).settings for method in (Landing(), Landing(rewards=heavier))]
+    assert "99" in str(settings[1]) and settings[0] != settings[1]
+
+
+def test_rewards_must_be_rewards():
+    with pytest.raises(InputError, match="Reward objects"):
+        Landing(rewards=[len])

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from ctg_lib import Request, Result, Writer, measure
 from ctg_lib.cli import main
 from ctg_lib.decoding import sources
-from ctg_lib.landing.rewards.style_bias import StyleLogitsProcessor, letter_penalty
+from ctg_lib.landing.rewards import Style
 from ctg_lib.landing.rewards.style_drift import drift
 from ctg_lib.landing.rewards.style_shape import shape_of
 from ctg_lib.text.attributes.grades import ARI, FLESCH_KINCAID
 from ctg_lib.text.attributes.style import in_plain_words, style_of
 from ctg_lib.text.sentences import is_complete
-from tests.models import REAL_MODEL, Scripted, assert_sound
+from tests.models import REAL_MODEL, Scripted, assert_sound, job_for
 
 
 def test_a_real_model_writes_one_topic_at_two_levels():
@@ -81,17 +81,12 @@ def test_the_drifts_of_the_parts_add_up():
     assert np.sign(whole).tolist() == [-1, -1, 0]
 
 
-def test_the_logits_processor_reorders_plausible_tokens_and_lifts_no_other(real_model):
-    [make, produce, an] = (real_model.encode(word)[0] for word in (" make", " produce", " an"))
-    log_probs = np.full(len(real_model.tokenizer), -30.0)
-    log_probs[[produce, make, an]] = -0.5, -1.2, -5
-    biased = StyleLogitsProcessor(real_model)(log_probs, letter_penalty(4.2, letters=60, words=10), 0)
-    assert biased.argmax() == make
-    assert biased[an] < log_probs[an]
-    assert (
-        StyleLogitsProcessor(real_model)(log_probs, letter_penalty(5.5, letters=40, words=10), 0).argmax()
-        == produce
-    )
+@pytest.mark.parametrize(("grade", "favoured"), [(2, " make"), (14, " manufacture")])
+def test_the_bias_favours_words_of_the_grades_length(grade, favoured):
+    job = job_for("Go.", 40, style={"readability": grade})
+    pieces = [" make", " manufacture"]
+    biases = Style().bias(job, job.begin("Go.").write("Green plants can"), pieces)
+    assert pieces[np.argmax(biases)] == favoured
 
 
 def test_flesch_kincaid_is_planned_stated_and_measured_like_the_other_grade():

@@ -37,7 +37,7 @@ class Reward:
         return ""
 
     def informed_by(self, job: Job, drafts: Sequence[Candidate]) -> Task[Self]:
-        """The reward to go on with after the first `drafts` for `job`. It may ask the model, as a method does."""
+        """The reward to go on with after the first `drafts` for `job`. It may yield to the model."""
         yield from ()
         return self
 

@@ -41,7 +41,7 @@ class Form(Reward):
         return job.target.aim > 2 * config.LONGEST_TITLE  # a shorter text has no room for a form
 
     def informed_by(self, job: Job, drafts: Sequence[Candidate]) -> Task[Self]:
-        """If a draft has a greeting, want a letter. If one has a list, ask the model how long it should be."""
+        """Want a letter if a draft has a greeting. If one has a list, ask the model for its length."""
         is_letter = any(_GREETING.match(draft.text) for draft in drafts)
         if material_of(job) or not any(_items_in(draft.text) for draft in drafts):
             return replace(self, is_letter=is_letter)
@@ -78,6 +78,6 @@ def _lacks_signature(text: str) -> bool:
     """Whether the text opens with a greeting, and does not close with a line such as a name."""
     if not _GREETING.match(text + "\n"):
         return False
-    *_, before, last = ["", *filter(str.strip, text.splitlines())]
-    is_name = count(last) <= config.LONGEST_TITLE and not last.endswith(",")
+    *above, before, last = ["", *filter(str.strip, text.splitlines())]
+    is_name = len(above) > 1 and count(last) <= config.LONGEST_TITLE and not last.endswith(",")
     return not is_name or (is_complete(last) and not before.rstrip().endswith(","))

@@ -25,7 +25,7 @@ _length = lru_cache(maxsize=64)(count)
 
 @dataclass(frozen=True)
 class Source(Reward):
-    """A penalty for each name or number that the material lacks, and each sentence that it does not entail."""
+    """A penalty for each name or number that the material lacks, and each sentence that does not follow."""
 
     weight: float = config.SOURCE_WEIGHT
     is_slow = True
