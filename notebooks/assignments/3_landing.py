@@ -2,7 +2,7 @@
 # # Landing
 #
 # A text of exactly N words should end because it is over, and not because it was cut. Landing samples many
-# endings and keeps one that stops on the target. With a model small enough to solve, you can work out how
+# endings of a sentence and keeps one that stops on the target. With a model small enough to solve, you can work out how
 # many it takes, and then do better than sampling at all.
 #
 # *About two hours. Read the chapter on exact landing first.*
@@ -21,7 +21,7 @@ from tools.course import recorded
 data = recorded.sentences()
 
 # %% [markdown]
-# `data` holds sentences that SmolLM2-360M wrote. From them we make a model that sees only the last word:
+# `data` holds sentences that granite-4.0-350m wrote. From them we make a model that sees only the last word:
 # `model[word]` maps each word that may follow to its probability. `"."` both starts and ends a sentence, and
 # is not counted as a word.
 

@@ -42,9 +42,7 @@ def miscounts() -> pd.DataFrame:
 
 def lengths() -> pd.DataFrame:
     """The target and the written lengths, with and without markers."""
-    return load_comparison(RECORDED / "landing").query("method in ['plain', 'markers']")[
-        ["method", "aim", "words"]
-    ]
+    return load_comparison(RECORDED / "markers")[["method", "aim", "words"]]
 
 
 def sentences() -> pd.DataFrame:

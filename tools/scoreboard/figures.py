@@ -10,7 +10,7 @@ from ctg_study.shared.recorded import RECORDED
 
 
 def headline_figures() -> dict[str, Figure]:
-    lengths = load_comparison(RECORDED / "landing").query("method in ['plain', 'markers', 'landing']")
+    lengths = load_comparison(RECORDED / "landing")
     grades = with_grades(load_comparison(RECORDED / "steering"))
     return {
         "headline.png": asked_against_written(lengths),

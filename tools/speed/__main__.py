@@ -16,7 +16,7 @@ def main() -> None:
     trials = {trial.__name__: trial for trial in TRIALS}
     parser = argparse.ArgumentParser("python -m tools.speed", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=trials, default=trials, help="trials to run")
-    parser.add_argument("--model", default=defaults.MODEL, help="a SmolLM2, for the sake of llama.cpp")
+    parser.add_argument("--model", default=defaults.STUDY_MODEL, help="a SmolLM2, for the sake of llama.cpp")
     parser.add_argument("--output", type=Path, help="a record, to keep and resume")
     options = parser.parse_args()
     path, command = (

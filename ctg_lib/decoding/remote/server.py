@@ -82,7 +82,7 @@ class Server:
     @cached_property
     def model(self) -> str:
         """The name of the model to ask for: the one that the user named, or else the server's only one."""
-        if self._requested_model != defaults.MODEL:
+        if self._requested_model not in (defaults.MODEL, defaults.STUDY_MODEL):
             return self._requested_model
         served = self._endpoint.list_models()
         if len(served) != 1 and self._requested_model not in served:

@@ -60,12 +60,12 @@ def marker_positions(schedules: Mapping[str, Sequence[int]]) -> Figure:
 
 
 def endings(candidates: pd.DataFrame, aim: int) -> Figure:
-    """Each fork's length against its stop probability."""
+    """Each candidate's length against its stop probability."""
     figure = new_figure(6.5, 3.2)
     panel = figure.subplots()
     panel.axvline(aim, color="#222222", linewidth=0.8, label=f"target, {aim} words")
     panel.scatter(
-        candidates.words, candidates.stop_probability, alpha=0.7, label=f"fork, n = {len(candidates)}"
+        candidates.words, candidates.stop_probability, alpha=0.7, label=f"candidate, n = {len(candidates)}"
     )
     panel.set(xlabel="Words in the text", ylabel="P(stop) after it", ylim=(-0.05, 1.05))
     figure.legend(loc="outside upper center", ncols=2, frameon=False)

@@ -47,10 +47,10 @@ def write_sheet(texts: pd.DataFrame, labels: Sequence[str], folder: Path) -> Pat
     return path
 
 
-def labelled(rows: pd.DataFrame, sheet: str | Path) -> pd.DataFrame:
-    """The rows that a filled-in sheet of digest, finished and unpadded (0 or 1) covers, with their labels."""
-    labels = pd.read_csv(sheet, dtype={"digest": str, "finished": bool, "unpadded": bool})
-    return rows.merge(labels.drop(columns="text", errors="ignore"), on="digest")
+def labelled(rows: pd.DataFrame, sheet: Path, labels: Sequence[str]) -> pd.DataFrame:
+    """The rows whose code is on a filled-in sheet, with its `labels`, which are 0 or 1, and its reason."""
+    filled = pd.read_csv(sheet, dtype={"code": str} | dict.fromkeys(labels, bool))
+    return rows.merge(filled[["code", *labels, "reason"]], on="code")
 
 
 def read_sheets(paths: Sequence[Path], key: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from ctg_study.length import tables
 from ctg_study.length.comparison import compare
 from ctg_study.length.runner import Runner
 from ctg_study.shared.quality import surprisals
-from ctg_study.shared.rating_sheets import labelled, write_sheet
+from ctg_study.length.landing.reading import LABELS, reading_sheet, with_labels
 from tests.models import END, tiny_model, tiny_network
 
 
@@ -24,15 +24,14 @@ def test_a_comparison_is_scored_resumed_and_read_blind(tmp_path, tiny_folder):
     rows = compare(runner, writers, requests, tmp_path / "run", scorer=tiny_folder)
     pd.testing.assert_frame_equal(rows[rows.id == "a"].reset_index(drop=True), first)
     assert len(rows) == 4
-    assert tables.fluency_table(rows).loc["Hard truncation", "Whole texts"].endswith("]")
+    assert tables.quality_table(rows).loc["Hard truncation", "Perplexity"].endswith("]")
 
-    path = write_sheet(first[["digest", "text"]], ["finished", "unpadded"], tmp_path)
+    path = reading_sheet(first, requests, tmp_path)
     sheet = pd.read_csv(path, dtype=str)
-    assert list(sheet.digest) == sorted(first.digest)
-    sheet.head(1).assign(finished=1, unpadded=0).to_csv(path, index=False)
-    [row] = labelled(rows, path).itertuples()
-    assert (row.digest, row.finished, row.unpadded) == (sheet.digest[0], True, False)
-    assert row.text in set(first.text)
+    assert list(sheet.columns) == ["code", "request", "text", *LABELS, "reason"]
+    sheet.head(1).assign(**dict.fromkeys(LABELS, 0) | {"usable": 1}).to_csv(path, index=False)
+    [row] = with_labels(rows, path).itertuples()
+    assert (f"“{row.text}”", row.usable, row.wind_up) == (sheet.text[0], True, False)
 
 
 def test_surprisal_equals_the_networks_own_loss():
@@ -42,17 +41,9 @@ def test_surprisal_equals_the_networks_own_loss():
     assert sum(surprisals(model, "Hello")) == pytest.approx(5 * loss)
 
 
-def test_perplexity_pools_tokens_and_pairs_items():
+def test_perplexity_pools_tokens():
     rows = pd.DataFrame({"id": ["a", "b"], "nats": [[1.0], [3.0, 3.0, 3.0]]})
     assert tables.perplexity(rows).value == pytest.approx(math.exp(2.5))
-    doubled = rows.assign(nats=[[nat + math.log(2) for nat in nats] for nats in rows.nats])[::-1]
-    assert tuple(tables.perplexity_change(doubled, rows, equal_length=False)) == pytest.approx((1, 1, 1))
-
-
-def test_at_equal_length_a_text_is_as_fluent_as_its_own_beginning():
-    whole, start = (pd.DataFrame({"id": ["a"], "nats": [nats]}) for nats in ([4.0, 2.0, 0.0], [4.0, 2.0]))
-    assert tables.perplexity_change(start, whole, equal_length=True).value == 0
-    assert tables.perplexity_change(start, whole, equal_length=False).value == pytest.approx(math.e - 1)
 
 
 def test_intervals():

@@ -11,7 +11,7 @@ from ctg_study.length.comparison import load_comparison
 from ctg_study.length.editing.tasks import TASKS, kind_of, requests_for
 from ctg_study.length.editing.whole_sentences import WholeSentences
 from ctg_study.length.runner import Runner
-from ctg_study.shared.rating_sheets import write_sheet
+from ctg_study.shared.rating_sheets import labelled, write_sheet
 
 LABELS = ("usable", "distorts", "alters")
 _TASK_TEXTS = {
@@ -85,5 +85,4 @@ def reading_sheet(rows: pd.DataFrame, folder: Path) -> Path:
 
 def with_labels(rows: pd.DataFrame, sheet: Path) -> pd.DataFrame:
     """The rows that a filled-in sheet covers, with their labels."""
-    labels = pd.read_csv(sheet, dtype={"code": str} | dict.fromkeys(LABELS, bool))
-    return rows.merge(labels[["code", *LABELS, "reason"]], on="code")
+    return labelled(rows, sheet, LABELS)

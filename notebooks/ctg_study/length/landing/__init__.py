@@ -1,1 +1,1 @@
-"""The experiments of the chapter on exact landing."""
+"""Chapter 4: exact landing."""

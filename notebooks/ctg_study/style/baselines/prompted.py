@@ -50,7 +50,7 @@ class Prompted(Batched):
     We begin the JSON for the model, and allow it no escapes, so that no reply is lost to its syntax.
     """
 
-    model: str = defaults.MODEL
+    model: str = defaults.STUDY_MODEL
     examples: int = 1
 
     def __post_init__(self) -> None:
