@@ -24,6 +24,8 @@ def write_draft(
     candidates: list[Candidate] = []
     draft = opening
     while sentence := (yield from _next_sentence(sampler, draft, limit if candidates else math.inf)):
+        if candidates and sentence.draft.words <= draft.words:  # it may not end, but has no more to say
+            break
         candidates.append(Candidate.of(sentence.draft, opening, sentence.stop_probability))
         draft = sentence.onward
         early = config.EARLY_STOP_PROBABILITY if may_stop_early else math.inf

@@ -157,3 +157,9 @@ def test_a_record_holds_every_weight():
 def test_rewards_must_be_rewards():
     with pytest.raises(InputError, match="Reward objects"):
         Landing(rewards=[len])
+
+
+def test_a_letter_that_the_model_will_not_sign_does_not_stall_the_search():
+    script = "Dear Ann,\n\nThe keys are here, and you can fetch them on any day that suits you"
+    draft, _ = write(Scripted(script), QUICK, 16)
+    assert script.startswith(draft.text)

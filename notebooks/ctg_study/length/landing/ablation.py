@@ -13,17 +13,19 @@ from ctg_study.length.runner import Runner
 
 # `Characters` is `Length` in another unit, so it has no trial of its own.
 REWARD_NAMES = [name for reward in Landing.rewards if (name := type(reward).__name__) != "Characters"]
-_LONGEST = 90  # words
-_FEW = 5  # prompts, for a reward that applies to only one kind
+_LONGEST = 70  # words, for the trials that most rewards have
+_FEW, _LONGEST_OF_FEW = 5, 90  # prompts and words, for a reward that applies to only one kind
 _KINDS = {"Source": "summaries", "Phrases": "phrases", "Style": "styled"}
 
 
 def trial_requests(kind: str) -> list[Request]:
     """The validation requests of one kind: summaries, phrases, styled or general."""
     data = f"{kind}_validation" if kind in ("phrases", "styled") else "everyday_validation"
-    short = [own.request for own in load_examples(data) if own.request.target.aim <= _LONGEST]
-    chosen = [own for own in short if own.id.startswith("summary") == (kind == "summaries")]
-    return chosen if kind == "general" else chosen[:_FEW]
+    requests = [own.request for own in load_examples(data)]
+    chosen = [own for own in requests if str(own.id).startswith("summary") == (kind == "summaries")]
+    if kind == "general":
+        return [own for own in chosen if own.target.aim <= _LONGEST]
+    return [own for own in chosen if own.target.aim <= _LONGEST_OF_FEW][:_FEW]
 
 
 def run_ablation(runner: Runner, dropped: Sequence[str], folder: Path) -> pd.DataFrame:
