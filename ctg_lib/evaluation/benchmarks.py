@@ -26,6 +26,7 @@ SAMPLES = (
     "everyday_validation",
     "phrases",
     "phrases_validation",
+    "unsigned_validation",
 )
 SPLITS = ("validation", "test")
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ctg_study.length.tables import table_by_method
-from ctg_study.shared.tables import blank_for, build_table, difference_from, mean_of, ratio_of, share_of
+from ctg_study.shared.tables import Cell, blank_for, build_table, difference_from, mean_of, ratio_of, share_of
 
 _EXACT_AND_USABLE = {"Exact": share_of("on_target"), "Usable as is": share_of("usable")}
 _KINDS = {
@@ -44,12 +44,8 @@ def kind_table(rows: pd.DataFrame) -> pd.DataFrame:
 def phrase_table(rows: pd.DataFrame) -> pd.DataFrame:
     """How often the required and banned phrases held, alone and with the length."""
     cells = {"Phrases hold": share_of("has_phrases"), "Exact": share_of("on_target"), "Both": share_of("met")}
-    return table_by_method(_with_phrases(rows), cells)
-
-
-def _with_phrases(rows: pd.DataFrame) -> pd.DataFrame:
-    # A record lists phrase faults only for a text that has some.
-    return rows.assign(has_phrases=rows.reindex(columns=["phrase_faults"]).phrase_faults.isna())
+    faults = rows.reindex(columns=["phrase_faults"]).phrase_faults  # listed only for a text that has some
+    return table_by_method(rows.assign(has_phrases=faults.isna()), cells)
 
 
 def model_table(models: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -58,3 +54,28 @@ def model_table(models: dict[str, pd.DataFrame]) -> pd.DataFrame:
     groups = {name: rows[rows.id.isin(shared)] for name, rows in models.items()}
     cells = {"n": len, **_EXACT_AND_USABLE, "Ends on a stock wind-up": share_of("wind_up")}
     return build_table(groups, cells | {"Seconds a text": mean_of("seconds", ".0f")})
+
+
+def ablation_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each dropped reward. Each cell has the figure with all the rewards, and then without it."""
+    full = rows[rows.method == "landing"]
+    groups = {
+        name: full.merge(own, on="id", suffixes=("", "_dropped"))
+        for name, own in rows[rows.method != "landing"].groupby("method")
+    }
+
+    def both(column: str, summary: str, spec: str) -> Cell:
+        return lambda pairs: " → ".join(
+            format(pairs[column + suffix].agg(summary), spec) for suffix in ("", "_dropped")
+        )
+
+    columns: dict[str, Cell] = {
+        "n": len,
+        "Texts changed": lambda pairs: (pairs.text != pairs.text_dropped).sum(),
+        "Met": both("met", "sum", "d"),
+        "Usable": both("usable", "sum", "d"),
+        "Mean P(stop)": both("stop_probability", "mean", ".2f"),
+        "Repeated 4-grams": both("repetition", "mean", ".1%"),
+        "Mean tokens": both("generated_tokens", "mean", ".0f"),
+    }
+    return build_table(groups, columns)
