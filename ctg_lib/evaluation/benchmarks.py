@@ -26,7 +26,7 @@ SAMPLES = (
     "everyday_validation",
     "phrases",
     "phrases_validation",
-    "unsigned_validation",
+    "system_validation",
 )
 SPLITS = ("validation", "test")
 

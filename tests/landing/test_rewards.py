@@ -60,6 +60,7 @@ def test_a_repeated_sentence_loses_and_a_fresh_one_does_not(prompt, before, stal
     ("text", "is_aside"),
     [
         ("I am an AI language model.", True),
+        ("Thank you.\n\nBest regards,\nAssistant", True),
         ("This email has 40 words.", True),
         ("Here is the email that you asked for:\n\nHello.", True),
         ("We never mention the prices to anybody.", True),
@@ -81,6 +82,12 @@ def test_each_name_and_number_of_the_prompt_that_is_left_out_loses():
     job = job_for("Post that the fair in Leeds costs £4, on 9 May.", 20)
     texts = ["Leeds has a fair on 9 May, for £4.", "Leeds has a fair on 9 May.", "Come to the fair."]
     assert [score(Coverage(), job, text) for text in texts] == [0, -1, -4]
+
+
+@pytest.mark.parametrize(("prompt", "bias"), [("Thank him. From Ann.", -math.inf), ("Thank him.", 0)])
+def test_a_placeholder_is_banned_only_if_there_is_a_name_to_use(prompt, bias):
+    job = job_for(prompt, 20)
+    assert Coverage().bias(job, job.begin(prompt).write("Thanks.\n"), ["[", "Ann"]) == [bias, 0]
 
 
 def test_the_number_of_items_is_the_models_answer_and_binds_the_draft():

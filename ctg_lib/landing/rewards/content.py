@@ -19,7 +19,9 @@ from ctg_lib.text.particulars import particulars
 from ctg_lib.text.repetition import ngrams, terms
 
 _WORD_COUNT = regex.compile(rf"\d+[ -]?(?:{'|'.join(WORDS.values())}|word|sentences?)\b", regex.IGNORECASE)
-_SELF_TALK = regex.compile(r"\bAI (?:language model|assistant)|(?:cannot|can't|unable to) (?:assist|fulfil)")
+_SELF_TALK = regex.compile(
+    r"\bAI (?:language model|assistant)|(?:cannot|can't|unable to) (?:assist|fulfil)|\nAssistant$"
+)
 _NAME_PAIR = regex.compile(r"\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+")
 
 
@@ -33,7 +35,18 @@ class Coverage(Reward):
         return not material_of(job)  # a summary has to leave things out
 
     def complete(self, job: Job, candidate: Candidate) -> float:
-        return -len(particulars(job.prompt) - particulars(candidate.text) - set(terms(candidate.text)))
+        return -len(_left_out(job, candidate.text))
+
+    def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
+        """Ban a placeholder such as "[Your Name]" for as long as the prompt has something to put there."""
+        opens = ["[" in piece for piece in pieces]
+        is_code = "[" in job.prompt or "`" in draft.text
+        is_banned = any(opens) and not is_code and bool(_left_out(job, draft.text))
+        return [-math.inf if is_banned and own else 0 for own in opens]
+
+
+def _left_out(job: Job, text: str) -> frozenset[str]:
+    return particulars(job.prompt) - particulars(text) - set(terms(text))
 
 
 @lru_cache(maxsize=64)
@@ -47,10 +60,7 @@ def _hidden_phrases(model: Backend, system: str, prompt: str) -> frozenset[tuple
 
 @dataclass(frozen=True)
 class Echo(Reward):
-    """A penalty for talking about the task: quoting the system prompt or the length, a lead-in or a refusal.
-
-    Placeholders such as "[Your Name]" are banned too, since a text with one cannot be used as it is.
-    """
+    """A penalty for talking about the task: quoting the system prompt or the length, a lead-in or a refusal."""
 
     weight: float = config.ECHO_WEIGHT
     needs_new_draft = True
@@ -65,7 +75,3 @@ class Echo(Reward):
 
     def is_met(self, job: Job, candidate: Candidate) -> bool:
         return not self.complete(job, candidate)
-
-    def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
-        is_welcome = "[" in job.prompt or "`" in draft.text  # code needs its brackets
-        return [0 if is_welcome or "[" not in piece else -math.inf for piece in pieces]

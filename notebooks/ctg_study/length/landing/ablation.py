@@ -15,11 +15,11 @@ from ctg_study.length.runner import Runner
 REWARD_NAMES = [name for reward in Landing.rewards if (name := type(reward).__name__) != "Characters"]
 _LONGEST = 70  # words, for the trials that most rewards have
 _FEW, _LONGEST_OF_FEW = 5, 90  # prompts and words, for a reward that applies to only one kind
-_KINDS = {"Source": "summaries", "Phrases": "phrases", "Style": "styled", "Echo": "unsigned"}
+_KINDS = {"Source": "summaries", "Phrases": "phrases", "Style": "styled", "Echo": "system"}
 
 
 def trial_requests(kind: str) -> list[Request]:
-    """The validation requests of one kind: general, summaries, phrases, styled or unsigned."""
+    """The validation requests of one kind: general, summaries, phrases, styled or system."""
     data = "everyday_validation" if kind in ("general", "summaries") else f"{kind}_validation"
     requests = [own.request for own in load_examples(data)]
     chosen = [own for own in requests if str(own.id).startswith("summary") == (kind == "summaries")]
