@@ -37,7 +37,10 @@ def test_output_is_utf_8_whatever_the_locale(tiny_folder):
     assert done.stdout.strip() == text
 
 
-def test_a_terminal_is_shown_the_same_text_as_it_grows(babbler):
+def test_a_terminal_is_shown_the_same_text_as_it_grows(babbler, monkeypatch):
+    monkeypatch.setattr("ctg_lib.landing.config.LONGEST_ANSWER", 30)
+    monkeypatch.setattr("ctg_lib.landing.config.SECTION_WORDS", 30)
+
     class Terminal(io.StringIO):
         def isatty(self):
             return True
@@ -48,9 +51,9 @@ def test_a_terminal_is_shown_the_same_text_as_it_grows(babbler):
     flushed, pipe, terminal = [], io.StringIO(), Terminal()
     for output in (pipe, terminal):
         with redirect_stdout(output):
-            main(["write", "Go.", "--words", "90"])
+            main(["write", "Go.", "--words", "55-65"])
     assert terminal.getvalue() == pipe.getvalue()
-    assert any(0 < count(shown) < 90 and shown.endswith(".") for shown in flushed)
+    assert any(0 < count(shown) < 55 and shown.endswith(".") for shown in flushed)
 
 
 def test_write_prints_one_json_line(capsys):

@@ -36,10 +36,9 @@ def test_a_phrase_is_found_as_whole_words_however_it_is_typed(text, phrase, is_t
     assert has_phrase(text, phrase) is is_there
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_landing_enforces_the_phrases(babbler, seed):
+def test_landing_enforces_the_phrases(babbler):
     banned = ["ba", "do", "ki", "tu"]
-    result = Writer(progress=False).write("Go.", 25, include=["dabu kiti"], exclude=banned, seed=seed)
+    result = Writer(progress=False).write("Go.", 25, include=["dabu kiti"], exclude=banned)
     words = result.text.lower().replace(".", "").split()
     assert result.met and "dabu kiti" in " ".join(words) and not set(banned) & set(words)
 

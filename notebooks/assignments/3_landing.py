@@ -2,8 +2,8 @@
 # # Landing
 #
 # A text of exactly N words should end because it is over, and not because it was cut. Landing samples many
-# endings of a sentence and keeps one that stops on the target. With a model small enough to solve, you can work out how
-# many it takes, and then do better than sampling at all.
+# endings of a sentence and keeps one that stops on the target. With a model small enough to solve, you can
+# work out how many it takes, and then do better than sampling at all.
 #
 # *About two hours. Read the chapter on exact landing first.*
 

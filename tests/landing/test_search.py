@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from statistics import median
 
@@ -51,9 +52,8 @@ def test_a_long_target_is_written_in_sections(babbler, monkeypatch):
     monkeypatch.setattr(config, "SECTION_WORDS", 50)
     draft, job = write(babbler, Landing(), "95-105", "Write an essay about rivers.")
     chat = babbler.decode([prefix.token for prefix in draft.context.lineage()])
-    headings = [line.partition(" ")[2].strip(" .") for line in job.stages[0].text.splitlines()]
-    assert len(headings) == 2
-    assert all(f"## {heading}\n\n" in chat for heading in headings)
+    planned, followed = (re.findall("## (.+)", part) for part in chat.split("<answer>"))
+    assert planned == followed and len(planned) == 2
     assert "#" not in draft.text
     assert job.target.accepts(count(draft.text))
 

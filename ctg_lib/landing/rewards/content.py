@@ -60,7 +60,7 @@ def _hidden_phrases(model: Backend, system: str, prompt: str) -> frozenset[tuple
 
 @dataclass(frozen=True)
 class Echo(Reward):
-    """A penalty for talking about the task: quoting the system prompt or the length, a lead-in or a refusal."""
+    """A penalty for talk about the task: quoting the system prompt or the length, a lead-in or a refusal."""
 
     weight: float = config.ECHO_WEIGHT
     needs_new_draft = True

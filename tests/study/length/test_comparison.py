@@ -10,9 +10,9 @@ from ctg_lib.evaluation.benchmarks import load_requests
 from ctg_lib.evaluation.statistics import mean, proportion
 from ctg_study.length import tables
 from ctg_study.length.comparison import compare
+from ctg_study.length.landing.reading import LABELS, reading_sheet, with_labels
 from ctg_study.length.runner import Runner
 from ctg_study.shared.quality import surprisals
-from ctg_study.length.landing.reading import LABELS, reading_sheet, with_labels
 from tests.models import END, tiny_model, tiny_network
 
 
