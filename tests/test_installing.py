@@ -8,9 +8,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from email import message_from_bytes
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from ctg_lib import count
 from tests.models import REAL_MODEL
@@ -56,6 +58,25 @@ def test_the_wheel_holds_all_of_the_library_and_nothing_else(repository, tmp_pat
         "ctg_lib/evaluation/prompts/sample.csv",
         "ctg_lib/evaluation/data_files.json",
     }
+
+
+def test_in_colab_peft_is_replaced_and_the_notebook_machinery_is_kept(repository, tmp_path):
+    with built("wheel", repository, tmp_path) as wheel:
+        [name] = (name for name in wheel.namelist() if name.endswith("/METADATA"))
+        listed = map(Requirement, message_from_bytes(wheel.read(name)).get_all("Requires-Dist"))
+    needed = [one for one in listed if not one.marker or one.marker.evaluate({"extra": "colab"})]
+    colabs = {
+        "ipywidgets": "7.7.1",
+        "pandas": "2.2.3",
+        "peft": "0.21.2",
+        "psutil": "5.9.5",
+        "torch": "2.11.0",
+    }
+    refused = {one.name for one in needed if one.name in colabs and colabs[one.name] not in one.specifier}
+    assert refused == {"peft"}
+    names = {one.name for one in needed}
+    assert names >= {"ipywidgets", "seaborn"}
+    assert not names & {"ctg-lib", "jupyter-book", "jupyterlab", "otter-grader"}  # otter needs ipywidgets 8
 
 
 def test_an_editable_install_also_provides_the_chapters_package(repository, tmp_path):

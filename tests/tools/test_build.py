@@ -87,7 +87,7 @@ def test_the_set_up_makes_both_packages_importable_where_they_are_missing(monkey
     exec(colab.portable(nbformat.v4.new_notebook(), "an address").cells[0].source, {})
     clone, install = commands
     assert clone[-2:] == ["an address", tmp_path / "ctg"]
-    assert install[-2:] == ["--editable", f"{tmp_path / 'ctg'}[book]"]
+    assert install[-2:] == ["--editable", f"{tmp_path / 'ctg'}[colab]"]
     folders = [ROOT / Path(entry).relative_to(tmp_path / "ctg") for entry in sys.path]
     assert all(any((folder / name).is_dir() for folder in folders) for name in ("ctg_lib", "ctg_study"))
 

@@ -19,7 +19,7 @@ if not importlib.util.find_spec("ctg_study"):
     assert repository, "Put the address of the project's git repository above."
     if not checkout.exists():
         subprocess.run(["git", "clone", "--depth", "1", "--", repository, checkout], check=True)
-    subprocess.run([*python, "pip", "install", "--quiet", "--editable", f"{{checkout}}[book]"], check=True)
+    subprocess.run([*python, "pip", "install", "--quiet", "--editable", f"{{checkout}}[colab]"], check=True)
     sys.path[:0] = [str(checkout), str(checkout / "notebooks")]
     print("Installed. If an import fails below, restart the runtime and run all again.")
 if not importlib.util.find_spec("en_core_web_sm"):
