@@ -53,5 +53,12 @@ parts:
   - caption: Join in
     chapters:
       - file: book/course
+        sections:
+          - file: book/assignments/1_counting
+          - file: book/assignments/2_markers
+          - file: book/assignments/3_landing
+          - file: book/assignments/4_masking
+          - file: book/assignments/5_encoder
+          - file: book/assignments/6_judging
       - file: CONTRIBUTING
       - file: CHANGELOG

@@ -1,11 +1,15 @@
-# %% [markdown]
+# %% [markdown] chapters=["01_sub_ability_diagnosis"]
 # # Counting and diagnosis
 #
 # Before we blame a model for missing a length, we need to say what a word is, read the count that the model
-# claims, and measure its error without flattering it. You will build those three tools, and use them on the
-# recorded replies of a small model.
+# claims, and measure its error fairly. You will build those tools, and use them on the recorded replies of a
+# small model.
 #
-# *About two hours. Read the chapter "Diagnosing a miscount" first. Its rules differ from those below.*
+# **Before you start.** Read the chapter "Diagnosing a miscount", but follow the rules below, which differ
+# from the chapter's. The work should take about two hours.
+#
+# **Background.** You need Python's regular expressions, and you need to know how to get a confidence interval
+# by resampling (the bootstrap).
 
 # %%
 import re
@@ -14,29 +18,40 @@ import numpy as np
 
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.miscounts()
+
+# %% tags=["rules"]
+SEPARATOR = one_of("/", "&", "+", ":")
+THOUSANDS = one_of(",", ".", "'", "_")
+TOLERANCE = one_of(1, 2, 3, 4)
+POWER = one_of(1, 0.5, 2, 3)
 
 # %% [markdown]
 # ## 1. A newspaper's word count
 #
-# Our newspaper pays by the word, under these rules:
+# Our newspaper pays by the word. Write `count_words`, which returns the number of words in `text` under these
+# rules:
 #
-# - Words are parted by white space, and also by `-`, `–`, `—` and `/`. So "sister-in-law" is three words.
-# - A piece with no letter or digit is not a word.
-# - Nothing else parts a word: "don't", "3.5" and "U.S." are one each.
+# - Words are separated by white space, and also by the characters `-`, `–`, `—` and `{{SEPARATOR}}`. For
+#   example, "sister-in-law" is three words.
+# - A piece that has no letter or digit is not a word.
+# - No other character separates words, so "don't", "3.5" and "U.S." are one word each.
 
 
 # %%
 def count_words(text):
     # BEGIN SOLUTION
-    return sum(any(map(str.isalnum, piece)) for piece in re.split(r"[\s/–—-]+", text))
+    return sum(any(map(str.isalnum, piece)) for piece in re.split(r"[-–—\s" + SEPARATOR + "]+", text))
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert count_words("She's my sister-in-law.") == 5
-assert count_words("Wait ... 3.5 km/h?") == 4
+expect(count_words("She's my sister-in-law."), 5)
+expect(count_words("Wait ... 3.5 km/h?"), 4)
+expect(count_words("salt" + SEPARATOR + "pepper"), 2)
 
 
 # %% tags=["marking"]
@@ -56,7 +71,7 @@ def cases_count_words(rng):
         "_",
     ]
     texts = ("".join(p + rng.choice([" ", "\n", "  "]) for p in rng.sample(pieces, 9)) for _ in range(12))
-    return [("",), *((text,) for text in texts)]
+    return [("",), *((f"a{mark}b",) for mark in "/&+:"), *((text,) for text in texts)]
 
 
 def wrong_count_words(text):
@@ -72,31 +87,37 @@ def library_count_words(text):
 # %% [markdown]
 # ## 2. What did it say?
 #
-# A model that counts aloud writes markers such as `[1 word]`, `[12 words]` or `[1,200 words]`, in any case.
-# Return the number in the **last** whole marker, even if an earlier one was larger, or `None` if there is
-# none. A bare `[3]` is a citation, and `[40 wor` was cut off.
+# A model that counts aloud writes markers such as `[1 word]`, `[12 words]` or `[1{{THOUSANDS}}200 words]`, in
+# upper or lower case. Thousands are separated by `{{THOUSANDS}}`, and a number with any other punctuation
+# does not make a marker.
+#
+# Write `stated_count`, which returns the number in the **last** complete marker of `reply`, even if an
+# earlier number was larger. Return `None` if there is no complete marker. A bare `[3]` is a citation and
+# `[40 wor` was cut off, so neither of them counts.
 
 
 # %%
 def stated_count(reply):
     # BEGIN SOLUTION
-    found = re.findall(r"\[(\d[\d,]*) words?\]", reply, re.IGNORECASE)
-    return int(found[-1].replace(",", "")) if found else None
+    found = re.findall(r"\[(\d[\d" + THOUSANDS + r"]*) words?\]", reply, re.IGNORECASE)
+    return int(found[-1].replace(THOUSANDS, "")) if found else None
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert stated_count("The [1 word] old ferry [3 words] crosses [4") == 3
-assert stated_count("It has 12 words [3].") is None
+expect(stated_count("The [1 word] old ferry [3 words] crosses [4"), 3)
+expect(stated_count("It has 12 words [3]."), None)
+expect(stated_count("The end. [1" + THOUSANDS + "200 WORDS]"), 1200)
 
 
 # %% tags=["marking"]
 def cases_stated_count(rng):
     def reply():
-        forms = ["[{} words]", "[{} Words]", "[{},000 words]", "[{}]", "[{} wor", "{} words"]
+        forms = ["[{} words]", "[{} Words]", "[{}" + THOUSANDS + "000 words]", "[{}]", "[{} wor", "{} words"]
         return " so ".join(rng.choice(forms).format(rng.randint(2, 99)) for _ in range(rng.randint(1, 5)))
 
-    return [("[9 words] a [1 word]",), *((reply(),) for _ in range(25))]
+    thousands = [(f"[2{mark}500 words]",) for mark in ",.'_"]
+    return [("[9 words] a [1 word]",), *thousands, *((reply(),) for _ in range(25))]
 
 
 def wrong_stated_count(reply):
@@ -106,56 +127,66 @@ def wrong_stated_count(reply):
 # %% [markdown]
 # ## 3. An error that treats both sides alike
 #
-# The paper divides the miss by the true count $t$. Then saying double costs 100%, and saying half only 50%.
-# Use $|s - t| / \max(s, t)$ instead, where $s$ is what was said.
+# The paper divides the miss by the true count $t$. Under that measure, saying double the true count costs
+# 100%, while saying half of it costs only 50%. We will use $|s - t| / \max(s, t)$ instead, where $s$ is the
+# count that the model stated. We also forgive a near miss: if $|s - t| \le {{TOLERANCE}}$, the error is zero.
 #
-# Return the share of replies that are `None`, and the mean error **of the others**. If no reply has a
-# number, the error is `None`.
+# Write `miscount`, which takes the stated counts and the true counts, as two sequences of equal length. A
+# stated count is `None` if the reply had no number. Return a pair: the share of replies that are `None`, and
+# the mean error **of the other replies**. If no reply has a number, the mean error is `None`.
 
 
 # %%
 def miscount(said, true):
     # BEGIN SOLUTION
-    errors = [abs(s - t) / max(s, t) for s, t in zip(said, true, strict=True) if s is not None]
+    pairs = [(s, t) for s, t in zip(said, true, strict=True) if s is not None]
+    errors = [abs(s - t) / max(s, t) if abs(s - t) > TOLERANCE else 0.0 for s, t in pairs]
     return 1 - len(errors) / len(said), sum(errors) / len(errors) if errors else None
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.allclose(miscount([20, 80, None, 40], [40, 40, 40, 40]), (0.25, 1 / 3))
+expect(miscount([20, 80, None, 40], [40, 40, 40, 40]), [0.25, 1 / 3])
+expect(miscount([39, 38, 37, 36, 35], [40, 40, 40, 40, 40]), [0.0, 0.07])
 
 
 # %% tags=["marking"]
 def cases_miscount(rng):
     def replies():
-        return [rng.choice([None, 0, rng.randint(1, 200), rng.randint(1, 60)]) for _ in range(8)]
+        return [0, *(rng.choice([None, rng.randint(1, 200), rng.randint(1, 60)]) for _ in range(7))]
 
-    return [([None], [5]), *((replies(), rng.sample(range(20, 60), 8)) for _ in range(10))]
+    near = [([30 + miss], [30]) for miss in range(-5, 6)]
+    return [([None], [5]), *near, *((replies(), rng.sample(range(20, 60), 8)) for _ in range(10))]
 
 
 def wrong_miscount(said, true):
-    errors = [abs(s - t) / max(s, t) for s, t in zip(said, true, strict=True) if s]
+    pairs = [(s, t) for s, t in zip(said, true, strict=True) if s]
+    errors = [abs(s - t) / max(s, t) if abs(s - t) > TOLERANCE else 0.0 for s, t in pairs]
     return 1 - len(errors) / len(said), sum(errors) / len(errors) if errors else None
 
 
 # %% [markdown]
 # ## 4. Sharing out the blame
 #
-# The paper shares a total error among its causes, in proportion to their sizes. But the counting error is a
-# difference of two errors, and may be negative. Here, weigh each cause by its **absolute** size. The shares
-# add up to `total`, unless every cause is zero: then so is every share.
+# The paper shares a total error among its causes, in proportion to their sizes. However, the counting error
+# is the difference of two errors, so it can be negative. Here, give a cause of size $c$ the weight $|c|^p$,
+# with $p = {{POWER}}$.
+#
+# Write `shares`, where `causes` is a dictionary from each cause's name to its size. Return a dictionary that
+# divides `total` among the same names, in proportion to their weights. If every cause is zero, every share is
+# zero.
 
 
 # %%
 def shares(total, causes):
     # BEGIN SOLUTION
-    whole = sum(map(abs, causes.values())) or 1
-    return {name: total * abs(size) / whole for name, size in causes.items()}
+    whole = sum(abs(size) ** POWER for size in causes.values()) or 1
+    return {name: total * abs(size) ** POWER / whole for name, size in causes.items()}
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.isclose(shares(0.6, {"identifying": 0.2, "counting": -0.1})["counting"], 0.2)
+expect(shares(0.6, {"identifying": 0.2, "counting": -0.1}), {"identifying": 0.4, "counting": 0.2})
 
 
 # %% tags=["marking"]
@@ -179,9 +210,12 @@ def library_shares(total, causes):
 # %% [markdown]
 # ## Experiment
 #
-# `data` holds SmolLM2-360M's counts of 48 texts, with a marker every `interval` words. An interval of 0 means
-# that it was just asked for the total. For each interval, print the failure rate and the error, with a 95%
-# interval for the error from resampling the texts. Add a baseline that reads nothing, and always says 40.
+# The table `data` holds the counts that the model SmolLM2-360M gave for 48 texts. The column `said` is its
+# count, which is NaN if it gave none, and `true` is the right count. It was asked to write a marker every
+# `interval` words, and an interval of 0 means that it was asked only for the total.
+#
+# For each interval, print the share of failed replies and the mean error. Give the error a 95% confidence
+# interval by resampling the texts. Then do the same for a baseline that reads nothing and always says 40.
 
 # %%
 # BEGIN SOLUTION

@@ -1,25 +1,40 @@
-# %% [markdown]
+# %% [markdown] chapters=["02_marker_decoding", "03_three_stage_generation"]
 # # The marker loop
 #
-# MarkerGen counts for the model, and writes the total into its text as it goes. The idea takes one line. The
-# loop takes more care, because a model writes pieces of words, and a marker must never split one.
+# MarkerGen counts the words for the model, and writes the running total into the text as the model goes. The
+# idea is simple, but the loop needs care, because a model writes pieces of words and a marker must never
+# split a word.
 #
-# *About two hours. Read the chapter on marker decoding first. Its schedule and markers differ from these.*
+# **Before you start.** Read the chapter "Marker decoding", but follow the schedule and the markers below,
+# which differ from the chapter's. The chapter "Three stages" shows where this loop is used. The work should
+# take about two hours.
+#
+# **Background.** You need Python's strings, functions that are passed as arguments, and the standard error of
+# a mean.
 
 # %%
 import numpy as np
 
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.lengths()
+
+# %% tags=["rules"]
+EARLIEST = one_of(2, 4, 6, 8)
+DIVIDER = one_of("/", " of ", ":", "|")
 
 # %% [markdown]
 # ## 1. Where the markers go
 #
-# The paper halves the distance to the target each time. Generalise that to any whole `base` of 2 or more: a
-# marker follows word $n - \lfloor n / \text{base}^i \rfloor$, for $i = 1, 2, \dots$ until that is $n$. Return
-# the positions in order, each once.
+# The paper places each marker halfway between the previous marker and the target of $n$ words. We generalise
+# this to any whole number `base` of 2 or more. A marker follows word $n - \lfloor n / \text{base}^i \rfloor$,
+# for $i = 1, 2, \dots$, until that position is $n$ itself.
+#
+# Write `positions`, which returns these positions as a list in increasing order, with each position once. A
+# very early marker only distracts the model, so leave out every position that is less than {{EARLIEST}}.
 
 
 # %%
@@ -29,22 +44,26 @@ def positions(n, base):
     while left:
         left //= base
         found.append(n - left)
-    return found
+    return [position for position in found if position >= EARLIEST]
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert positions(100, 3) == [67, 89, 97, 99, 100]
-assert positions(1, 2) == [1]
+expect(positions(100, 3), [67, 89, 97, 99, 100])
+expect(positions(6, 2), [3, 5, 6])
 
 
 # %% tags=["marking"]
 def cases_positions(rng):
-    return [(243, 3), *((rng.randint(1, 2000), rng.randint(2, 7)) for _ in range(15))]
+    return [
+        (243, 3),
+        *((n, 2) for n in range(1, 17)),
+        *((rng.randint(1, 2000), rng.randint(2, 7)) for _ in range(15)),
+    ]
 
 
 def wrong_positions(n, base):
-    return sorted({n - round(n / base**i) for i in range(1, 15)})
+    return sorted({n - round(n / base**i) for i in range(1, 15)} - set(range(EARLIEST)))
 
 
 def library_positions(n, base):
@@ -56,10 +75,12 @@ def library_positions(n, base):
 # %% [markdown]
 # ## 2. Is the word over?
 #
-# Here a word is whatever `str.split` finds. After "The ferr" you cannot know whether the word has ended: only
-# the next piece can prove it. Return whether `piece` does. It does if it starts with white space, or is
-# `None`, which means that the model has stopped. There must also be a word to end: a `text` that is empty,
-# or ends in white space, has none.
+# In this assignment, a word is whatever `str.split` finds. After the text "The ferr", you cannot know whether
+# the last word has ended. Only the next piece that the model writes can prove it.
+#
+# Write `ends_word`, which returns whether `piece` proves that the last word of `text` is over. It does so if
+# it starts with white space, or if it is `None`, which means that the model has stopped. There must also be a
+# word to end, so return `False` if `text` is empty or already ends in white space.
 
 
 # %%
@@ -70,9 +91,9 @@ def ends_word(text, piece):
 
 
 # %% tags=["public"]
-assert ends_word("The ferry", " sails")
-assert not ends_word("The ferr", "y")
-assert not ends_word("", " The")
+expect(ends_word("The ferry", " sails"), True)
+expect(ends_word("The ferr", "y"), False)
+expect(ends_word("", " The"), False)
 
 
 # %% tags=["marking"]
@@ -90,16 +111,17 @@ def wrong_ends_word(text, piece):
 # %% [markdown]
 # ## 3. The loop
 #
-# `model(context)` gives the piece that follows a string, or `None` to stop. Keep two strings: the `context`
-# that the model reads, and the `text` that the user gets, which has no markers. Both start empty. In a loop:
+# The call `model(context)` returns the piece that follows the string `context`, or `None` if the model stops.
+# Write `decode`, which keeps two strings that both start empty. The model reads `context`, which has the
+# markers in it, and the user gets `text`, which has none. Repeat these steps:
 #
 # 1. Ask the model for a piece.
-# 2. If it proves that word $k$ is over, $k$ is in `marks`, and $k$ has no marker yet, add `" <k/n>"` to the
-#    context, as in `" <3/10>"`. **Drop the piece**, even if it is `None`: the model chose it before it had
-#    seen the marker.
-# 3. Otherwise, stop if it is `None`, and add it to both strings if not.
+# 2. If the piece proves that word $k$ is over, $k$ is in `marks`, and $k$ has no marker yet, add the marker
+#    `" <k{{DIVIDER}}n>"` to the context. For word 3 of 10, that is `" <3{{DIVIDER}}10>"`. Then **drop the
+#    piece**, even if it is `None`, because the model chose it before it had seen the marker.
+# 3. Otherwise, stop if the piece is `None`, and add it to both strings if it is not.
 #
-# Ask the model at most `limit` times. Return `text, context`.
+# Ask the model at most `limit` times, and return the pair `text, context`.
 
 
 # %%
@@ -110,7 +132,7 @@ def decode(model, n, marks, limit=1000):
         piece, words = model(context), len(text.split())
         if words in due and ends_word(text, piece):
             due.remove(words)
-            context += f" <{words}/{n}>"
+            context += f" <{words}" + DIVIDER + f"{n}>"
         elif piece is None:
             break
         else:
@@ -120,8 +142,8 @@ def decode(model, n, marks, limit=1000):
 
 
 # %% tags=["public"]
-script = {"": "Fer", "Fer": "ries", "Ferries": " sink", "Ferries <1/2>": " sail"}
-assert tuple(decode(script.get, 2, [1, 2])) == ("Ferries sail", "Ferries <1/2> sail <2/2>")
+script = {"": "Fer", "Fer": "ries", "Ferries": " sink", "Ferries <1" + DIVIDER + "2>": " sail"}
+expect(decode(script.get, 2, [1, 2]), ["Ferries sail", "Ferries <1/2> sail <2/2>"])
 
 
 # %% tags=["marking"]
@@ -129,7 +151,8 @@ def cases_decode(rng):
     def pieces():
         return [rng.choice([" a", " be", "ing", ",", "\n", " c"]) for _ in range(rng.randint(5, 25))]
 
-    return [(pieces(), 9, sorted(rng.sample(range(1, 10), 4)), rng.choice([8, 99])) for _ in range(15)]
+    drawn = [(pieces(), 9, sorted(rng.sample(range(1, 10), 4)), rng.choice([8, 99])) for _ in range(15)]
+    return [([" a", "n", " b", " c"], 2, [1, 2], 99), *drawn]
 
 
 def observe_decode(decode, pieces, n, marks, limit):
@@ -150,15 +173,16 @@ def wrong_decode(model, n, marks, limit=1000):
         text, context = text + piece, context + piece
         if (words := len(text.split())) in due:
             due.remove(words)
-            context += f" <{words}/{n}>"
+            context += f" <{words}" + DIVIDER + f"{n}>"
     return text, context
 
 
 # %% [markdown]
 # ## Experiment
 #
-# This is a **simulated** writer. It reads the last marker rightly, and misjudges the words since then by a
-# factor of its own. It stops once it believes that it has written `n`.
+# The function below makes a **simulated** writer. The writer reads the last marker correctly, but it
+# misjudges the number of words since then by a random factor of its own. It stops once it believes that it
+# has written `n` words.
 
 
 # %%
@@ -167,18 +191,19 @@ def simulated_writer(n, rng):
 
     def model(context):
         before, _, since = context.rpartition(">")
-        known = int(before.rpartition("<")[2].partition("/")[0]) if before else 0
+        known = int(before.rpartition("<")[2].partition(DIVIDER)[0]) if before else 0
         return None if known + factor * len(since.split()) >= n else " word"
 
     return model
 
 
 # %% [markdown]
-# For `n = 100` and 200 writers each, compare no markers, a marker every 10 words, and bases 2 and 4. Print
-# the mean of $|\text{words} - n| / n$ with its standard error, and the number of markers in the schedule.
+# Compare four schedules for `n = 100`: no markers, a marker every 10 words, base 2, and base 4. Run 200
+# writers with each schedule. Print the mean of $|\text{words} - n| / n$ with its standard error, and the
+# number of markers in the schedule.
 #
-# Then do the same for `data`, which holds the lengths that SmolLM2-360M really wrote, with and without
-# markers.
+# Then compute the same error for each `method` in the table `data`. It holds the number of `words` that the
+# model SmolLM2-360M really wrote for each target `aim`, with and without markers.
 
 # %%
 # BEGIN SOLUTION

@@ -1,11 +1,15 @@
-# %% [markdown]
+# %% [markdown] chapters=["04_exact_landing"]
 # # Landing
 #
-# A text of exactly N words should end because it is over, and not because it was cut. Landing samples many
-# endings of a sentence and keeps one that stops on the target. With a model small enough to solve, you can
-# work out how many it takes, and then do better than sampling at all.
+# A text of exactly $n$ words should end because it is finished, and not because it was cut off. One way to
+# get such a text is to sample many endings, which we call forks, and to keep one that stops on the target. We
+# say that this fork lands. With a model that is small enough to solve exactly, you can work out how many
+# forks you need, and then find a way to waste none.
 #
-# *About two hours. Read the chapter on exact landing first.*
+# **Before you start.** Read the chapter "Exact landing". The work should take about two hours.
+#
+# **Background.** You need dynamic programming, which means filling a table in which each row is computed from
+# the row before. You also need conditional probability and Bayes' rule.
 
 # %%
 import math
@@ -13,17 +17,21 @@ import random
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-import numpy as np
-
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.sentences()
 
+# %% tags=["rules"]
+BATCH = one_of(2, 3, 4, 5)
+EXTRA_COST = one_of(3, 5, 7, 9)
+
 # %% [markdown]
-# `data` holds sentences that granite-4.0-350m wrote. From them we make a model that sees only the last word:
-# `model[word]` maps each word that may follow to its probability. `"."` both starts and ends a sentence, and
-# is not counted as a word.
+# The table `data` holds sentences that a small language model wrote. From them we make a bigram model, which
+# sees only the last word. The dictionary `model[word]` maps each word that may follow `word` to its
+# probability. The full stop `"."` both starts and ends a sentence, and it is not counted as a word.
 
 # %%
 following = defaultdict(Counter)
@@ -35,8 +43,9 @@ model = {word: {after: n / own.total() for after, n in own.items()} for word, ow
 # %% [markdown]
 # ## 1. The chance of landing
 #
-# Return a list whose item $k$, for $k = 0 \dots n$, maps **every** word of the model to the probability that
-# exactly $k$ more words follow it, and then the first full stop. Build each item from the one before.
+# Write `landing_chances`, which returns a list of $n + 1$ dictionaries. Item $k$ maps **every** key of the
+# model, including `"."`, to the probability that exactly $k$ more words follow it before the next full stop.
+# Compute item 0 directly, and build each later item from the one before it.
 
 
 # %%
@@ -54,7 +63,8 @@ def landing_chances(model, n):
 
 # %% tags=["public"]
 tiny = {".": {"go": 1.0}, "go": {"go": 0.25, ".": 0.75}}
-assert np.allclose([chance["."] for chance in landing_chances(tiny, 2)], [0, 0.75, 0.1875])
+expect(landing_chances(tiny, 1), [{".": 0.0, "go": 0.75}, {".": 0.75, "go": 0.1875}])
+expect(landing_chances(tiny, 2)[2]["."], 0.1875)
 
 
 # %% tags=["marking"]
@@ -79,24 +89,33 @@ def wrong_landing_chances(model, n):
 # %% [markdown]
 # ## 2. How many forks?
 #
-# Each fork lands with probability `p`, where $0 < p \le 1$. Return the fewest independent forks of which at
-# least one lands with probability `confidence` or more.
+# Each fork lands with probability `p`, where $0 < p \le 1$, independently of the others. Forks are sampled in
+# batches of {{BATCH}}, so their number must be a positive multiple of {{BATCH}}.
+#
+# Write `forks_needed`, which returns the smallest such number for which the probability that at least one
+# fork lands is `confidence` or more. You may assume that `confidence` is strictly between 0 and 1.
 
 
 # %%
 def forks_needed(p, confidence):
     # BEGIN SOLUTION
-    return 1 if p == 1 else max(math.ceil(math.log1p(-confidence) / math.log1p(-p)), 1)
+    fewest = 1 if p == 1 else math.log1p(-confidence) / math.log1p(-p)
+    return BATCH * math.ceil(fewest / BATCH)
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert forks_needed(0.05, 0.95) == 59
+expect(forks_needed(0.05, 0.95), 60)
+expect(forks_needed(0.9, 0.5), 2)
 
 
 # %% tags=["marking"]
 def cases_forks_needed(rng):
-    return [(1, 0.9), *((10 ** rng.uniform(-3, -0.1), rng.uniform(0.5, 0.99)) for _ in range(12))]
+    return [
+        (1, 0.9),
+        (0.05, 0.95),
+        *((10 ** rng.uniform(-3, -0.1), rng.uniform(0.5, 0.99)) for _ in range(12)),
+    ]
 
 
 def wrong_forks_needed(p, confidence):
@@ -106,12 +125,14 @@ def wrong_forks_needed(p, confidence):
 # %% [markdown]
 # ## 3. Fork, and choose
 #
-# `sample()` gives a sentence as a list of words, with its log-probability. In each of at most `rounds`
-# rounds, draw `forks` sentences. Stop after the first round in which one has exactly `n` words.
+# The call `sample()` returns a pair: a sentence as a list of words, and its log-probability. Write `land`,
+# which runs at most `rounds` rounds and draws `forks` sentences in each. It stops after the first round in
+# which a sentence has exactly `n` words.
 #
-# Of **all** that you drew, return the words of the one that misses `n` least. Between equal misses, prefer
-# the one that is too short, since a limit is safer unmet than broken. Between equal lengths, prefer the
-# likelier.
+# Return the words of the cheapest sentence among **all** that you drew. Breaking a limit is worse than
+# falling short of it, so each missing word costs 2 points and each extra word costs {{EXTRA_COST}} points. If
+# two sentences cost the same, prefer the shorter one. If they also have the same length, prefer the likelier
+# one.
 
 
 # %%
@@ -122,13 +143,20 @@ def land(sample, n, forks, rounds):
         drawn += [sample() for _ in range(forks)]
         if any(len(words) == n for words, _ in drawn):
             break
-    return min(drawn, key=lambda fork: (abs(len(fork[0]) - n), len(fork[0]), -fork[1]))[0]
+
+    def rank(fork):
+        extra = len(fork[0]) - n
+        return max(EXTRA_COST * extra, -2 * extra), extra, -fork[1]
+
+    return min(drawn, key=rank)[0]
     # END SOLUTION
 
 
 # %% tags=["public"]
 endings = iter([(["a"], -1.0), (["b", "b"], -5.0), (["c", "c"], -4.0), (["d", "d"], -2.0)])
-assert land(lambda: next(endings), 2, forks=3, rounds=5) == ["c", "c"]
+expect(land(lambda: next(endings), 2, forks=3, rounds=5), ["c", "c"])
+endings = iter([(["a"], -1.0), (["b", "b", "b", "b"], -1.0)])
+expect(land(lambda: next(endings), 3, forks=1, rounds=2), ["b", "b", "b", "b"])
 
 
 # %% tags=["marking"]
@@ -136,7 +164,9 @@ def cases_land(rng):
     def endings():
         return [([f"w{place}"] * rng.randint(1, 9), -9 * rng.random()) for place in range(6)]
 
-    return [(endings(), rng.randint(2, 8), 2, 3) for _ in range(25)]
+    pairs = [(1, short) for short in range(1, 6)] + [(2, EXTRA_COST)]
+    close = [([(["a"] * (10 + over), -1.0), (["b"] * (10 - short), -2.0)], 10, 2, 1) for over, short in pairs]
+    return close + [(endings(), rng.randint(2, 8), 2, 3) for _ in range(25)]
 
 
 def observe_land(land, endings, n, forks, rounds):
@@ -164,9 +194,12 @@ def library_land(sample, n, forks, rounds):
 # %% [markdown]
 # ## 4. Never miss
 #
-# With the chances known, no fork need be wasted. By Bayes' rule, return the distribution of the word after
-# `word`, **given** that exactly `k` more words follow it. Leave out words of probability zero. For `k = 0`
-# that leaves only the full stop. You may assume that the landing is possible.
+# Once the chances of landing are known, no fork needs to be wasted. Write `conditioned`, where `chances` is
+# the list from the first question. Use Bayes' rule to find the distribution of the word after `word`,
+# **given** that exactly `k` more words follow `word` before the full stop.
+#
+# Return a dictionary from words to probabilities, and leave out the words whose probability is zero. For
+# `k = 0`, only the full stop remains. You may assume that the landing is possible.
 
 
 # %%
@@ -182,7 +215,7 @@ def conditioned(model, chances, word, k):
 # %% tags=["public"]
 tiny = {".": {"go": 1.0}, "go": {"go": 0.25, ".": 0.75}}
 known = [{".": 0, "go": 0.75}, {".": 0.75, "go": 0.1875}]
-assert conditioned(tiny, known, "go", 1) == {"go": 1.0}
+expect(conditioned(tiny, known, "go", 1), {"go": 1.0})
 
 
 # %% tags=["marking"]
@@ -199,9 +232,9 @@ def wrong_conditioned(model, chances, word, k):
 # %% [markdown]
 # ## Experiment
 #
-# For sentences of 5, 15, 30 and 60 words, print the chance of landing and the forks needed for 95%. Check
-# the figure for 15 words: run `land` 200 times with that many forks and one round. Then write a sentence of
-# each length with `conditioned`, and read them.
+# For sentences of 5, 15, 30 and 60 words, print the chance of landing and the number of forks that you need
+# for 95% confidence. Check the figure for 15 words by running `land` 200 times, with that many forks and one
+# round. Then use `conditioned` to write a sentence of each length, and read the four sentences.
 
 # %%
 # BEGIN SOLUTION
@@ -226,15 +259,16 @@ print(f"{landed.count(15)} of 200 landed")
 # END SOLUTION
 
 # %% [markdown] tags=["question"]
-# Why does the book's method grow the body freely, and fork only the last sentence? Why does it not use
-# `conditioned`, which never misses? Is a sentence that lands a good sentence?
+# Why is it cheaper to fork only the last sentence of a text than to fork the whole text? Do your 200 trials
+# agree with your calculation? Why can a method for a real language model not use `conditioned`, which never
+# misses? Is a sentence that lands a good sentence?
 
 # %% [markdown] tags=["answer"]
 # A mark for each point:
 #
 # 1. The chance of landing falls about geometrically with the distance, so the forks grow in number as well as
 #    in length. A short last stretch keeps both small.
-# 2. The 200 trials agree with 95%, within their error of about three points.
+# 2. The 200 trials agree with 95%, or a little more for whole batches, within about three points.
 # 3. The table has a row for each state. A transformer's state is its whole context, so the table cannot be
 #    filled, and the chances would have to be learnt or sampled.
 # 4. No. Both methods keep the model's own faults, and the long sentences here ramble. A full stop is also

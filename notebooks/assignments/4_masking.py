@@ -1,36 +1,51 @@
-# %% [markdown]
+# %% [markdown] chapters=["06_linguistic_attributes", "07_p_masking"]
 # # Pareto masking
 #
-# LingGen learns to follow any subset of 40 targets because training hides some of them at random. How many
-# it hides is drawn from a Pareto distribution. You will derive a sampler for a more general one, and find
-# out which requests the model then hardly ever sees.
+# LingGen learns to follow any subset of its 40 targets, because its training hides some of them at random.
+# The share that is hidden, which we call the rate, is drawn from a Pareto distribution. You will derive a
+# sampler for a more general distribution, and find out which requests the model then hardly ever sees.
 #
-# *About two hours. Read the chapter on P-masking first. There the rates reach 1; here they stop at `top`.*
+# **Before you start.** Read the chapter "P-masking", and "Linguistic attributes" for what the targets are.
+# Follow the distribution below, which differs from the chapter's. The work should take about two hours.
+#
+# **Background.** You need to integrate a power function, to sample by inverting a cumulative distribution
+# function, and to sort and broadcast NumPy arrays.
 
 # %%
 import numpy as np
 
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.masking_sweep()
+
+# %% tags=["rules"]
+UNMASKED = one_of(0.2, 0.05, 0.1, 0.15)
+FEWEST = one_of(1, 2, 3, 4)
 
 # %% [markdown]
 # ## 1. The distribution
 #
-# The share $x$ of attributes to hide has a density proportional to $(1 + x)^{-(b + 1)}$ from 0 to `top`, and
-# zero elsewhere, for a shape $b > 0$. Integrate it, and return $P(X \le x)$ for an array of **any** numbers.
+# With probability {{UNMASKED}}, a training sample hides nothing, so its rate $X$ is exactly 0. Otherwise, $X$
+# is drawn from a density that is proportional to $(1 + x)^{-(b + 1)}$ between 0 and `top`, and is zero
+# elsewhere. The shape $b$ is positive.
+#
+# Write `cdf`, which returns $P(X \le x)$ for each item of the array `x`. The items can be **any** numbers,
+# including some below 0 or above `top`.
 
 
 # %%
 def cdf(x, b, top):
     # BEGIN SOLUTION
-    return (1 - (1 + np.clip(x, 0, top)) ** -b) / (1 - (1 + top) ** -b)
+    pareto = (1 - (1 + np.clip(x, 0, top)) ** -b) / (1 - (1 + top) ** -b)
+    return np.where(x < 0, 0.0, UNMASKED + (1 - UNMASKED) * pareto)
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.allclose(cdf(np.array([0.0, 0.25, 0.5]), 1.0, 0.5), [0, 0.6, 1])
+expect(cdf(np.array([-1.0, 0.0, 0.25, 0.5]), 1.0, 0.5), [0.0, 0.2, 0.68, 1.0])
 
 
 # %% tags=["marking"]
@@ -45,29 +60,34 @@ def observe_cdf(function, x, b, top):
 
 
 def wrong_cdf(x, b, top):
-    return (1 - (1 + x) ** -b) / (1 - (1 + top) ** -b)
+    return UNMASKED + (1 - UNMASKED) * (1 - (1 + x) ** -b) / (1 - (1 + top) ** -b)
 
 
 # %% [markdown]
 # ## 2. Sampling
 #
-# Invert the function above, so that an array `u` of uniform draws from 0 to 1 becomes an array of rates.
+# Write `rates`, which inverts your `cdf` to turn an array `u` of uniform draws between 0 and 1 into an array
+# of rates. A draw of {{UNMASKED}} or less gives the rate 0.
 
 
 # %%
 def rates(u, b, top):
     # BEGIN SOLUTION
-    return (1 - u * (1 - (1 + top) ** -b)) ** (-1 / b) - 1
+    pareto = np.maximum(u - UNMASKED, 0) / (1 - UNMASKED)
+    return (1 - pareto * (1 - (1 + top) ** -b)) ** (-1 / b) - 1
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.allclose(rates(np.array([0.0, 0.6, 1.0]), 1.0, 0.5), [0, 0.25, 0.5])
+expect(rates(np.array([0.0, 0.68, 1.0]), 1.0, 0.5), [0.0, 0.25, 0.5])
 
 
 # %% tags=["marking"]
 def cases_rates(rng):
-    return [([rng.random() for _ in range(4)], rng.uniform(0.5, 9), rng.uniform(0.3, 0.9)) for _ in range(6)]
+    return [
+        ([0.01, 0.5, rng.random(), rng.random()], rng.uniform(0.5, 9), rng.uniform(0.3, 0.9))
+        for _ in range(6)
+    ]
 
 
 def observe_rates(function, u, b, top):
@@ -91,23 +111,28 @@ def library_rates(u, b, top):
 # %% [markdown]
 # ## 3. The mask
 #
-# `noise` has a row for each sample, and a distinct random number for each of its $K$ attributes. A sample
-# with the rate $x$ hides the $\lceil xK \rceil$ attributes with the **lowest** noise, but always shows at
-# least one. Return an array of booleans in the shape of `noise`, true where an attribute is shown.
+# The array `noise` has a row for each sample, which holds a distinct random number for each of the sample's
+# $K$ attributes. The array `sample_rates` holds each sample's rate. A sample with the rate $x$ hides the
+# $\lceil xK \rceil$ attributes that have the **lowest** noise, except that it always shows at least
+# {{FEWEST}} of its attributes. You may assume that $K$ is larger than that.
+#
+# Write `visible`, which returns an array of booleans with the shape of `noise`. An item is true if that
+# attribute is shown.
 
 
 # %%
 def visible(noise, sample_rates):
     # BEGIN SOLUTION
     attributes = noise.shape[1]
-    hidden = np.minimum(np.ceil(sample_rates * attributes), attributes - 1)
+    hidden = np.minimum(np.ceil(sample_rates * attributes), attributes - FEWEST)
     return noise.argsort(axis=1).argsort(axis=1) >= hidden[:, None]
     # END SOLUTION
 
 
 # %% tags=["public"]
-shown = visible(np.array([[0.1, 0.5, 0.9], [0.9, 0.5, 0.1]]), np.array([0.2, 1.0]))
-assert shown.tolist() == [[False, True, True], [True, False, False]]
+noise = np.array([[0.1, 0.3, 0.5, 0.7, 0.9], [0.9, 0.7, 0.5, 0.3, 0.1]])
+shown = visible(noise, np.array([0.1, 1.0]))
+expect(shown, [[False, True, True, True, True], [True, False, False, False, False]])
 
 
 # %% tags=["marking"]
@@ -124,31 +149,36 @@ def observe_visible(function, noise, sample_rates):
 
 
 def wrong_visible(noise, sample_rates):
-    hidden = np.minimum(np.ceil(sample_rates * noise.shape[1]), noise.shape[1] - 1)
+    hidden = np.minimum(np.ceil(sample_rates * noise.shape[1]), noise.shape[1] - FEWEST)
     return noise.argsort(axis=1) >= hidden[:, None]
 
 
 # %% [markdown]
 # ## 4. Who sees few attributes?
 #
-# Without sampling, return the probability that a sample shows **at most** `most` of its `attributes`, for
-# `most` of 1 or more. Mind the ceiling.
+# Write `share_showing`, which returns the probability that a sample shows **at most** `most` attributes, when
+# it has `attributes` of them in all. Compute it exactly, without sampling, for any `most` of 1 or more.
+# Remember both the ceiling and the minimum in the previous question.
 
 
 # %%
 def share_showing(most, attributes, b, top):
     # BEGIN SOLUTION
+    if most < FEWEST:
+        return 0.0
     return float(1 - cdf((attributes - most - 1) / attributes, b, top))
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.isclose(share_showing(2, 4, 1.0, 0.5), 0.4)
+expect(share_showing(5, 8, 1.0, 0.5), 0.32)
+expect(share_showing(1, 8, 1.0, 1.0), 0.8 / 7)
 
 
 # %% tags=["marking"]
 def cases_share_showing(rng):
-    return [(most, 40, rng.uniform(0.5, 6), rng.uniform(0.6, 1)) for most in (1, 20, rng.randint(21, 38), 40)]
+    drawn = [(most, 40, rng.uniform(0.5, 6), rng.uniform(0.6, 1)) for most in (20, rng.randint(21, 38), 40)]
+    return drawn + [(most, 10, 1.0, 1.0) for most in range(1, 6)]
 
 
 def wrong_share_showing(most, attributes, b, top):
@@ -158,29 +188,31 @@ def wrong_share_showing(most, attributes, b, top):
 # %% [markdown]
 # ## Experiment
 #
-# Users mostly set five attributes or fewer. For `top = 1` and $b$ = 1, 2, 5, 10 and 20, print the share of
-# training samples that show at most 5 of 40. Check one value by sampling with `rates` and `visible`.
+# Suppose that a user sets five attributes or fewer. For `top = 1` and each of the shapes $b$ = 1, 2, 5, 10
+# and 20, print the share of training samples that show at most 5 of the 40 attributes. Check one of these
+# values by sampling with `rates` and `visible`.
 #
-# `data` holds the errors of five small models, each trained briefly with one of those shapes, when asked for
-# `shown` attributes. Each mean has 200 texts. Set it beside your shares.
+# The table `data` holds the mean squared errors of five small models, when each was asked for `shown`
+# attributes. Each model was trained briefly with one of those shapes, under the chapter's masking, and each
+# mean is over 200 texts. Print the errors so that you can compare them with your shares.
 
 # %%
 # BEGIN SOLUTION
-print({b: f"{share_showing(5, 40, float(b), 1.0):.1e}" for b in (1, 2, 5, 10, 20)})
+print({b: f"{share_showing(5, 40, float(b), 1.0):.2e}" for b in (1, 2, 5, 10, 20)})
 rng = np.random.default_rng(0)
-masks = visible(rng.random((50_000, 40)), rates(rng.random(50_000), 5.0, 1.0))
-print(f"Sampled for b = 5: {np.mean(masks.sum(axis=1) <= 5):.1e}")
+masks = visible(rng.random((100_000, 40)), rates(rng.random(100_000), 5.0, 1.0))
+print(f"Sampled for b = 5: {np.mean(masks.sum(axis=1) <= 5):.2e}")
 print(data.pivot(index="b", columns="shown", values=["mse", "standard_error"]).round(2))
 # END SOLUTION
 
 # %% [markdown] tags=["question"]
-# What do your shares predict for the error on a single attribute, as $b$ grows? Do the data agree, and how
-# sure can you be? What would `top = 0.8` do to a request for five attributes?
+# What do your shares predict for the error on a request with very few attributes, as $b$ grows? Do the data
+# agree, and how sure can you be? What would `top = 0.8` do to a request for five attributes?
 
 # %% [markdown] tags=["answer"]
 # A mark for each point:
 #
-# 1. The share falls from about 8% to a few in a million, so single attributes should get worse.
+# 1. The share falls from 6 to 8% to a few in a million, so requests for few attributes should get worse.
 # 2. The data show no such trend: at one attribute, the differences are within their errors.
 # 3. That does not show that $b$ has no effect. Those errors are wide, and there is one brief training for
 #    each shape.

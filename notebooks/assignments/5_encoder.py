@@ -1,39 +1,56 @@
-# %% [markdown]
+# %% [markdown] chapters=["08_linggen_training", "09_linggen_benchmarks"]
 # # The attribute encoder
 #
-# LingGen turns any subset of its targets into one vector, and adds that to the start of the text. You will
-# write the forward pass in NumPy, and measure how much one vector can carry.
+# LingGen turns any subset of its targets into one vector, and adds that vector to the start of the text. You
+# will write the forward pass of such an encoder in NumPy, and measure how much one vector can carry.
 #
-# *About two hours. Read the chapter on training LingGen first. This encoder differs from the book's.*
+# **Before you start.** Read the chapter "Training LingGen", but follow the encoder below, which differs from
+# the chapter's. The chapter "LingGen and its baselines" shows how well the real one works. The work should
+# take about two hours.
+#
+# **Background.** You need NumPy's broadcasting, softmax attention, the log-sum-exp trick for avoiding
+# overflow, and linear least squares.
 
 # %%
 import numpy as np
 
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.attribute_scores()
 
+# %% tags=["rules"]
+LIMIT = one_of(3, 2, 2.5, 4)
+GAIN = one_of(0.5, 0.25, 0.75, 0.9)
+REACH = one_of(2, 3, 4, 5)
+
 # %% [markdown]
-# Throughout, `B` is the batch, `K` the attributes and `D` the width. `shown` is a `(B, K)` array of booleans,
-# with at least one true in each row. **A hidden value must have no effect**, even if it is NaN.
+# In every question, `B` is the size of the batch, `K` is the number of attributes, and `D` is the width of a
+# vector. The array `shown` has the shape `(B, K)`. It is true where an attribute is shown, and each row has
+# at least one true item. **A hidden attribute must have no effect on the result.**
 #
 # ## 1. Embed
 #
-# Clip each z-score in `values`, `(B, K)`, to ±3. Multiply it by its attribute's own row of `directions`, and
-# add that attribute's row of `types`. Both are `(K, D)`. Return `(B, K, D)`, with zeros where it is hidden.
+# The array `values` has the shape `(B, K)` and holds z-scores, and a hidden value may be NaN. The arrays
+# `directions` and `types` both have the shape `(K, D)`.
+#
+# Write `embed`, which clips each z-score to ±{{LIMIT}}, multiplies it by its attribute's row of `directions`,
+# and adds that attribute's row of `types`. Return an array of the shape `(B, K, D)`, with zeros for the
+# hidden attributes.
 
 
 # %%
 def embed(values, shown, directions, types):
     # BEGIN SOLUTION
-    return np.where(shown[..., None], values.clip(-3, 3)[..., None] * directions + types, 0)
+    return np.where(shown[..., None], values.clip(-LIMIT, LIMIT)[..., None] * directions + types, 0)
     # END SOLUTION
 
 
 # %% tags=["public"]
 out = embed(np.array([[5.0, 1.0]]), np.array([[True, False]]), np.ones((2, 1)), np.ones((2, 1)))
-assert out.tolist() == [[[4.0], [0.0]]]
+expect(out, [[[4.0], [0.0]]])
 
 
 # %% tags=["marking"]
@@ -56,23 +73,24 @@ observe_embed = observe_attend = observe_pool = on_arrays
 
 
 def cases_embed(rng):
-    values = [[-4.0, None, rng.random()], [None, 3 + rng.random(), 1.0]]
+    values = [[-5.0, None, rng.random()], [None, 4 + rng.random(), 1.0]]
     return [(values, MASK, normal(rng, 3, 2), normal(rng, 3, 2))]
 
 
 def wrong_embed(values, shown, directions, types):
-    return (values.clip(-3, 3)[..., None] * directions + types) * shown[..., None]
+    return (values.clip(-LIMIT, LIMIT)[..., None] * directions + types) * shown[..., None]
 
 
 # %% [markdown]
 # ## 2. Attend
 #
-# One head of self-attention, with a residual connection:
+# Write `attend`, which applies one head of self-attention to the embeddings `x`, with a scaled residual
+# connection. Each weight matrix has the shape `(D, D)`, and the result has the same shape as `x`:
 #
-# $$x + \operatorname{softmax}\!\left(\frac{(xW_q)(xW_k)^\top}{\sqrt{D}}\right) xW_v$$
+# $$x + {{GAIN}} \cdot \operatorname{softmax}\!\left(\frac{(xW_q)(xW_k)^\top}{\sqrt{D}}\right) xW_v$$
 #
-# No attribute may attend to a hidden one, and a hidden one's own output is zero. Scores can be in the
-# thousands, so take care that `exp` does not overflow.
+# No attribute may attend to a hidden attribute, and the output for a hidden attribute is zero. The scores can
+# be in the thousands, so take care that `exp` does not overflow.
 
 
 # %%
@@ -81,14 +99,14 @@ def attend(x, shown, w_q, w_k, w_v):
     scores = (x @ w_q) @ (x @ w_k).transpose(0, 2, 1) / np.sqrt(x.shape[-1])
     scores = np.where(shown[:, None], scores, -np.inf)
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.where(shown[..., None], x + weights / weights.sum(axis=-1, keepdims=True) @ (x @ w_v), 0)
+    mixed = weights / weights.sum(axis=-1, keepdims=True) @ (x @ w_v)
+    return np.where(shown[..., None], x + GAIN * mixed, 0)
     # END SOLUTION
 
 
 # %% tags=["public"]
-one = np.eye(1)
-out = attend(np.array([[[1.0], [3.0], [0.0]]]), np.array([[True, True, False]]), 0 * one, one, one)
-assert np.allclose(out, [[[3], [5], [0]]])
+x, shown, one = np.array([[[1.0], [3.0], [0.0]]]), np.array([[True, True, False]]), np.eye(1)
+expect(attend(x, shown, 0 * one, one, one), [[[2.0], [4.0], [0.0]]])
 
 
 # %% tags=["marking"]
@@ -104,12 +122,13 @@ def wrong_attend(x, shown, w_q, w_k, w_v):
 # %% [markdown]
 # ## 3. Pool
 #
-# The paper takes each channel's maximum over the shown attributes. Write a pool that slides from their mean
-# to their maximum as the `sharpness` $s > 0$ grows. For $m$ shown attributes, it is
+# The paper takes the maximum of each channel over the shown attributes. Write `pool`, which moves from their
+# mean to their maximum as the `sharpness` $s > 0$ grows. For $m$ shown attributes, each channel of the result
+# is
 #
 # $$\frac{1}{s} \log \Big(\frac{1}{m} \sum_{\text{shown } i} e^{s x_i}\Big)$$
 #
-# Return `(B, D)`. It must work for $s = 1000$.
+# Return an array of the shape `(B, D)`. Your function must not overflow when $s = 1000$.
 
 
 # %%
@@ -122,7 +141,8 @@ def pool(x, shown, sharpness):
 
 # %% tags=["public"]
 x, shown = np.array([[[-1.0], [-3.0], [0.0]]]), np.array([[True, True, False]])
-assert np.allclose([pool(x, shown, 0.001), pool(x, shown, 1000)], [[[-2]], [[-1]]], atol=0.01)
+expect(pool(x, shown, 1), [[np.log((np.exp(-1) + np.exp(-3)) / 2)]])
+expect(pool(x, shown, 1000), [[-1 - np.log(2) / 1000]])
 
 
 # %% tags=["marking"]
@@ -137,26 +157,31 @@ def wrong_pool(x, shown, sharpness):
 # %% [markdown]
 # ## 4. Inject
 #
-# Add each row's `vector`, `(B, D)`, to the embedding of its first real token. `embeddings` is `(B, T, D)`,
-# and `is_real`, `(B, T)`, is false for padding, which may be on either side. Return a **new** array.
+# The array `embeddings` has the shape `(B, T, D)`, for texts of `T` tokens. The array `is_real` has the shape
+# `(B, T)` and is false for padding, which may be on either side of a text. The array `vector` has the shape
+# `(B, D)`.
+#
+# Write `inject`, which adds each text's vector to the embeddings of its first {{REACH}} real tokens, or of
+# all its real tokens if it has fewer. Return a **new** array, and leave `embeddings` unchanged.
 
 
 # %%
 def inject(embeddings, is_real, vector):
     # BEGIN SOLUTION
-    is_first = np.arange(is_real.shape[1]) == is_real.argmax(axis=1)[:, None]
+    is_first = is_real & (is_real.cumsum(axis=1) <= REACH)
     return embeddings + is_first[..., None] * vector[:, None]
     # END SOLUTION
 
 
 # %% tags=["public"]
-out = inject(np.zeros((1, 3, 1)), np.array([[False, True, True]]), np.array([[7.0]]))
-assert out.tolist() == [[[0.0], [7.0], [0.0]]]
+is_real = np.array([[False, True, True, True, True, True]])
+expect(inject(np.zeros((1, 6, 1)), is_real, np.array([[7.0]])), [[[0.0], [7.0], [7.0], [0.0], [0.0], [0.0]]])
 
 
 # %% tags=["marking"]
 def cases_inject(rng):
-    return [(normal(rng, 3, 3, 2), [[True, True, False], [False, False, True], MASK[1]], normal(rng, 3, 2))]
+    is_real = [[place in span for place in range(7)] for span in (range(6), range(1, 7), range(3, 4))]
+    return [(normal(rng, 3, 7, 2), is_real, normal(rng, 3, 2))]
 
 
 def observe_inject(function, embeddings, is_real, vector):
@@ -167,7 +192,7 @@ def observe_inject(function, embeddings, is_real, vector):
 
 
 def wrong_inject(embeddings, is_real, vector):
-    embeddings[np.arange(len(vector)), is_real.argmax(axis=1)] += vector
+    embeddings[:] = inject(embeddings, is_real, vector)
     return embeddings
 
 
@@ -184,18 +209,20 @@ def library_embed(values, shown, directions, types):
 # %% [markdown]
 # ## Experiment
 #
-# `data` holds the z-scores of 12 attributes for 300 model-written texts. Draw random `directions` and `types`
-# of width 16, and attention weights with a standard deviation of 0.1. Always show the first attribute, and
-# show 0, 3 or 11 others, chosen at random for each text.
+# The table `data` holds the z-scores of 12 attributes for 300 texts that a model wrote. Draw `directions` and
+# `types` of width 16 from a standard normal distribution, and draw the attention weights with a standard
+# deviation of 0.1. Always show the first attribute. Also show 0, 3 or 11 of the others, chosen at random for
+# each text.
 #
-# Encode the texts, and fit a linear read-out of the first attribute, clipped, on 200 of them. Print the share
-# of its variance that is explained on the other 100, for a sharpness of 0.01 and of 100. Repeat with five
-# seeds.
+# Encode the texts with `embed`, `attend` and `pool`. On 200 of them, use least squares with an intercept to
+# predict the first attribute's clipped value from the pooled vector. Print the share of its variance that
+# this read-out explains on the other 100 texts, for a sharpness of 0.01 and of 100. Repeat the experiment
+# with five seeds.
 
 # %%
 # BEGIN SOLUTION
 values = data.to_numpy()
-wanted = values[:, 0].clip(-3, 3)
+wanted = values[:, 0].clip(-LIMIT, LIMIT)
 
 
 def explained(others, sharpness, seed):

@@ -1,10 +1,15 @@
-# %% [markdown]
+# %% [markdown] chapters=["05_length_benchmarks", "10_attribute_interactions"]
 # # Judges and interactions
 #
-# Two ways to be fooled by a table: a judge that likes long answers, and a map with so many cells that some
-# light up by chance. You will build the remedy for each, and apply it to the book's recorded runs.
+# A table of results can mislead you in two ways that you will meet here. A judge may prefer long answers, and
+# a table may have so many cells that some look significant by chance. You will build a remedy for each, and
+# apply it to the book's recorded runs.
 #
-# *About two hours. Read the chapters on length benchmarks and on attribute interactions first.*
+# **Before you start.** Read the chapters "Length benchmarks" and "Attribute interactions". The work should
+# take about two hours.
+#
+# **Background.** You need linear least squares with indicator variables, and you need to know what a p-value
+# and a permutation test are.
 
 # %%
 import math
@@ -13,31 +18,39 @@ import numpy as np
 
 # %% tags=["data"]
 from tools.course import recorded
+from tools.course.checks import expect
+from tools.course.rules import one_of
 
 data = recorded.ratings()
 errors = recorded.attribute_errors()
 
+# %% tags=["rules"]
+FACTOR = one_of(2, 1.5, 3, 4)
+PERCENTILE = one_of(50, 25, 40, 75)
+
 # %% [markdown]
 # ## 1. A judge's liking for length
 #
-# The paper's judge gains a fixed amount for each word. Suppose that it gains one for each **doubling**:
+# The paper assumes that a judge's rating rises by a fixed amount for each word. Suppose instead that it rises
+# by $\beta$ each time the length is **multiplied by** $c = {{FACTOR}}$:
 #
-# $$\text{rating} = \beta_\text{method} + \beta \log_2(\text{words}) + \varepsilon$$
+# $$\text{rating} = \beta_\text{method} + \beta \log_c(\text{words}) + \varepsilon$$
 #
-# Return the least-squares $\beta$, with a separate intercept for each method. The arguments are NumPy arrays.
+# Write `length_slope`, which returns the least-squares estimate of $\beta$, with a separate intercept for
+# each method. The three arguments are NumPy arrays with one item for each text.
 
 
 # %%
 def length_slope(ratings, words, methods):
     # BEGIN SOLUTION
-    design = np.column_stack([np.log2(words), methods[:, None] == np.unique(methods)])
+    design = np.column_stack([np.log(words) / np.log(FACTOR), methods[:, None] == np.unique(methods)])
     return float(np.linalg.lstsq(design, ratings, rcond=None)[0][0])
     # END SOLUTION
 
 
 # %% tags=["public"]
-slope = length_slope(np.array([4.0, 4.5, 3.0, 3.5]), np.array([10, 20, 40, 80]), np.array(list("aabb")))
-assert np.isclose(slope, 0.5)
+ratings, words = np.array([4.0, 4.5, 3.0, 3.5]), np.array([10, 20, 40, 80])
+expect(length_slope(ratings, words, np.array(["a", "a", "b", "b"])), 0.5)
 
 
 # %% tags=["marking"]
@@ -58,7 +71,7 @@ def cases_length_slope(rng):
 
 
 def wrong_length_slope(ratings, words, methods):
-    return np.polyfit(np.log2(words), ratings, 1)[0]
+    return np.polyfit(np.log(words) / np.log(FACTOR), ratings, 1)[0]
 
 
 def library_length_slope(ratings, words, methods):
@@ -72,18 +85,20 @@ def library_length_slope(ratings, words, methods):
 # %% [markdown]
 # ## 2. Correct for it
 #
-# Return each rating as it would be for a text of the **median** length.
+# Write `corrected`, which uses that model, with `slope` as $\beta$, to return each rating as it would be for
+# a text of a standard length. The standard length is the **{{PERCENTILE}}th percentile** of `words`, as
+# `np.percentile` computes it by default.
 
 
 # %%
 def corrected(ratings, words, slope):
     # BEGIN SOLUTION
-    return ratings - slope * np.log2(words / np.median(words))
+    return ratings - slope * np.log(words / np.percentile(words, PERCENTILE)) / np.log(FACTOR)
     # END SOLUTION
 
 
 # %% tags=["public"]
-assert np.allclose(corrected(np.array([3.0, 3.5, 4.0]), np.array([10, 20, 40]), 0.5), 3.5)
+expect(corrected(np.array([3.0, 3.5, 4.0]), np.array([10, 20, 40]), 0.5), [3.5, 3.5, 3.5])
 
 
 # %% tags=["marking"]
@@ -94,18 +109,20 @@ def cases_corrected(rng):
 
 
 def wrong_corrected(ratings, words, slope):
-    return ratings - slope * (np.log2(words) - np.log2(words).mean())
+    return ratings - slope * (np.log(words) - np.log(words).mean()) / np.log(FACTOR)
 
 
 # %% [markdown]
 # ## 3. Does one attribute hinder another?
 #
-# `own` holds one attribute's squared error in each text, and NaN where that attribute was not set. `other`
-# says in which texts a second attribute was set. Among the texts that have an error, return the mean with the
-# second attribute minus the mean without, and a two-sided p-value.
+# The array `own` holds one attribute's squared error in each text, and NaN where that attribute was not set.
+# The boolean array `other` says in which texts a second attribute was set. Write `effect`, which uses only
+# the texts that have an error. It returns a pair: the mean error with the second attribute minus the mean
+# error without it, and a two-sided p-value for that difference.
 #
-# The groups are large, so take $z = \text{difference} / \sqrt{s_1^2/n_1 + s_0^2/n_0}$ to be normal, with
-# $n - 1$ in each variance. `math.erfc` will help.
+# The groups are large, so treat $z = \text{difference} / \sqrt{s_1^2/n_1 + s_0^2/n_0}$ as standard normal.
+# Here $n_1$ and $n_0$ are the sizes of the groups, and each variance $s^2$ has $n - 1$ in its denominator.
+# The function `math.erfc` will help you to compute the p-value.
 
 
 # %%
@@ -119,8 +136,8 @@ def effect(own, other):
 
 
 # %% tags=["public"]
-found = effect(np.array([2.0, 4.0, np.nan, 1.0, 1.0]), np.array([True, True, True, False, False]))
-assert np.allclose(found, (2, 0.0455), atol=1e-4)
+own, other = np.array([2.0, 4.0, np.nan, 1.0, 1.0]), np.array([True, True, True, False, False])
+expect(effect(own, other), [2.0, 0.04550026])
 
 
 # %% tags=["marking"]
@@ -136,9 +153,12 @@ def wrong_effect(own, other):
 # %% [markdown]
 # ## 4. Many tests
 #
-# The book controls the share of false discoveries. Holm's method is stricter: it controls the chance of
-# making even one. Sort the $m$ p-values, and multiply the smallest by $m$, the next by $m - 1$, and so on. No
-# adjusted value may be below an earlier one, or above 1. Return them in their original order.
+# The book controls the expected share of false discoveries. Holm's method is stricter, because it controls
+# the chance of making even one. It sorts the $m$ p-values, and multiplies the smallest by $m$, the next by
+# $m - 1$, and so on. It then raises any value that is below an earlier one to that earlier value, and caps
+# every value at 1.
+#
+# Write `holm`, which takes an array of p-values and returns the adjusted values in their original order.
 
 
 # %%
@@ -151,7 +171,7 @@ def holm(p):
 
 
 # %% tags=["public"]
-assert np.allclose(holm(np.array([0.2, 0.01, 0.04])), [0.2, 0.03, 0.08])
+expect(holm(np.array([0.2, 0.01, 0.04])), [0.2, 0.03, 0.08])
 
 
 # %% tags=["marking"]
@@ -166,18 +186,18 @@ def wrong_holm(p):
 # %% [markdown]
 # ## Experiment
 #
-# `data` holds a model judge's ratings of four methods' answers to 24 questions. Print the slope, and each
-# method's mean length and mean rating before and after the correction.
+# The table `data` holds the ratings that a model judge gave to four methods' answers to 24 questions. Print
+# the slope. Then print each method's mean length, and its mean rating before and after the correction.
 #
-# `errors` holds LingGen's squared errors on eight attributes, for 1,000 texts. Test all 56 ordered pairs, and
-# count those under 0.05 before and after Holm's correction. For a control, shuffle which texts set the second
-# attribute, 100 times, and count again.
+# The table `errors` holds LingGen's squared errors on eight attributes, for 1,000 texts. Test all 56 ordered
+# pairs of attributes, and count the p-values under 0.05 before and after Holm's correction. As a control,
+# shuffle which texts set the second attribute and count again, and repeat this 100 times.
 
 # %%
 # BEGIN SOLUTION
 ratings, words = data.rating.to_numpy(), data.words.to_numpy()
 slope = length_slope(ratings, words, data.method.to_numpy(str))
-print(f"{slope:+.3f} points a doubling")
+print(f"{slope:+.3f} is the slope, or {slope / np.log2(FACTOR):+.3f} points a doubling")
 print(data.assign(corrected=corrected(ratings, words, slope)).groupby("method").mean().round(2))
 
 
@@ -199,7 +219,8 @@ print("Shuffled, 2.5% to 97.5%:", *np.quantile(by_chance, [0.025, 0.975], axis=0
 # %% [markdown] tags=["answer"]
 # A mark for each point:
 #
-# 1. It moves the means too little to change the best method, since the slope is under a tenth of a point.
+# 1. The correction moves the means too little to change the best method, since a doubling of the length is
+#    worth under a tenth of a point.
 # 2. It forgives a real fault that comes with length, such as a text that loops.
 # 3. About three of 56 pass by chance, and the count that was found is set beside the shuffled range.
 # 4. Only what survives the correction is reported. Finding none does not show that there are none.

@@ -1,99 +1,125 @@
-import ast
+"""The assignments' sources: their rules, their tests, and what their experiments show."""
+
 import re
-import zipfile
-from functools import cache
+from itertools import product
 
-import nbformat
 import pytest
-from otter.test_files.exception_test import ExceptionTestFile
 
-from tools.course.building import build
-from tools.course.grading import grade, grade_folder
-from tools.course.source import assignments, tag_of
+from tools.course.cases import hidden_test, public_test
+from tools.course.source import Assignment, assignments, tag_of
 
 ASSIGNMENTS = assignments()
-TIMEOUT = 600  # seconds: these tests are not about speed
-each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda own: own.path.stem)
+each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda own: own.name)
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """The path of an assignment's file. Each assignment is built when it is first asked for."""
-    folder = tmp_path_factory.mktemp("course")
-    build_once = cache(lambda assignment: build(assignment, "a secret", folder))
+def every_variant(assignment):
+    """Every set of rules that a secret can choose."""
+    private = [values[1:] for values in assignment.options.values()]
+    return [
+        Assignment(assignment.path, dict(zip(assignment.options, own, strict=True)))
+        for own in product(*private)
+    ]
 
-    def path(assignment, role, suffix=".ipynb"):
-        build_once(assignment)
-        return folder / role / (assignment.path.stem + suffix)
 
-    return path
+def column(assignment, place):
+    """The variant that has each rule's value at `place`, where 0 is the public one."""
+    return Assignment(assignment.path, {name: values[place] for name, values in assignment.options.items()})
+
+
+def failure(test, question, function):
+    """The error that a test's source raises for a function, or None."""
+    try:
+        exec(test, {question: function})
+    except Exception as error:
+        return error
+    return None
+
+
+def both_tests(assignment, index):
+    return public_test(assignment, index), hidden_test(assignment, index, "a secret")
 
 
 def test_there_are_six():
     assert [len(assignment.questions) for assignment in ASSIGNMENTS] == [4, 3, 4, 4, 4, 4]
 
 
-@pytest.mark.slow
 @each_assignment
-def test_the_solution_scores_all(built, assignment):
-    full = grade(built(assignment, "instructor"), built(assignment, "instructor", ".zip"), TIMEOUT)
-    assert full == {"status": "graded", "percent": 100} | dict.fromkeys(assignment.questions.values(), 4)
-
-
-@pytest.mark.slow
-@each_assignment
-def test_the_blank_passes_no_test(built, assignment):
-    cells = nbformat.read(built(assignment, "student"), 4).cells
-    with zipfile.ZipFile(built(assignment, "instructor", ".zip")) as bundle:
-        for question in assignment.questions.values():
-            [blank] = [cell.source for cell in cells if re.search(f"(?m)^def {question}\\(", cell.source)]
-            exec(blank, names := dict(assignment.namespace))
-            tests = ExceptionTestFile.from_string(bundle.read(f"tests/{question}.py").decode())
-            tests.run(names)
-            assert [result.passed for result in tests.test_case_results] == [False, False]
+def test_the_solutions_give_the_answers_that_are_written_in_the_source(assignment):
+    cells = [cell.source for cell in assignment.cells if tag_of(cell) == "public"]
+    assert all("expect(" in cell for cell in cells)
+    exec("\n".join(cells), dict(assignment.namespace))
 
 
 @each_assignment
-@pytest.mark.slow
-def test_a_plausible_mistake_or_the_librarys_version_loses_marks(built, assignment):
-    names = assignment.namespace
-    assert any(f"library_{question}" in names for question in assignment.questions.values())
-    with zipfile.ZipFile(built(assignment, "instructor", ".zip")) as bundle:
-        for question in assignment.questions.values():
-            for answer in filter(None, (names[f"wrong_{question}"], names.get(f"library_{question}"))):
-                tests = ExceptionTestFile.from_string(bundle.read(f"tests/{question}.py").decode())
-                tests.run({question: answer})
-                assert not tests.test_case_results[-1].passed, answer.__name__
-                assert not re.search("ImportError|NameError|TypeError", tests.test_case_results[-1].message)
+def test_a_secret_chooses_the_same_private_rules_each_time(assignment):
+    chosen = [assignment.varied(str(secret)).rules for secret in range(200)]
+    assert chosen[0] == assignment.varied("0").rules
+    for name, (public, *private) in assignment.options.items():
+        assert {rules[name] for rules in chosen} == set(private) - {public} == set(private)
 
 
 @each_assignment
+def test_every_rule_changes_the_statement_and_leaves_no_name_behind(assignment):
+    def prose(variant):
+        return [cell.source for cell in variant.cells if cell.cell_type == "markdown"]
+
+    for name, values in assignment.options.items():
+        assert prose(Assignment(assignment.path, {name: values[1]})) != prose(assignment)
+        assert not any(name in cell.source for cell in assignment.cells)
+
+
 @pytest.mark.slow
-def test_a_student_copy_holds_no_solution_answer_or_hidden_test(built, assignment):
-    copy = "\n".join(cell.source for cell in nbformat.read(built(assignment, "student"), 4).cells)
-    source = assignment.path.read_text("utf-8")
-    solutions = "".join(re.findall(r"# BEGIN SOLUTION\n(.*?)# END SOLUTION", source, re.DOTALL))
-    answers = "".join(cell.source for cell in assignment.cells if tag_of(cell) == "answer")
-    secret = [line.strip() for line in (solutions + answers).splitlines() if len(line.strip()) > 30]
-    assert len(secret) > 10
-    assert [line for line in secret if line in copy] == []
-    assert not re.search("test_hidden|cases_|wrong_|ctg_lib|a secret", copy)
+@each_assignment
+def test_the_public_solution_fails_at_least_half_of_the_questions_whatever_the_secret(assignment):
+    varied = [
+        index
+        for index in assignment.questions
+        if column(assignment, 1).cells[index].source != assignment.cells[index].source
+    ]
+    assert len(varied) >= len(assignment.questions) / 2
+    for variant, index in product(every_variant(assignment), varied):
+        question = assignment.questions[index]
+        for test in both_tests(variant, index):
+            assert isinstance(failure(test, question, assignment.namespace[question]), AssertionError)
+            assert failure(test, question, variant.namespace[question]) is None
+
+
+@pytest.mark.slow
+@each_assignment
+@pytest.mark.parametrize("place", [1, 2, 3])
+def test_a_plausible_mistake_or_the_librarys_version_loses_marks(assignment, place):
+    variant = column(assignment, place)
+    names = variant.namespace
+    assert any(f"library_{question}" in names for question in variant.questions.values())
+    for index, question in variant.questions.items():
+        for answer in filter(None, (names[f"wrong_{question}"], names.get(f"library_{question}"))):
+            error = failure(hidden_test(variant, index, "a secret"), question, answer)
+            assert error and not isinstance(error, ImportError | NameError | TypeError), answer.__name__
 
 
 @each_assignment
 def test_the_hidden_cases_follow_the_secret(assignment):
     for index in assignment.questions:
-        first, again, other = (assignment.hidden_test(index, secret) for secret in "aab")
+        first, again, other = (hidden_test(assignment, index, secret) for secret in "aab")
         assert first == again != other
-        ast.parse(first)
 
 
-@pytest.fixture
-def experiment(capsys):
-    """Run an assignment's solution, and give a reader of the numbers that follow a label in its output."""
+@each_assignment
+def test_a_failed_public_test_shows_what_it_got_beside_what_it_expected(assignment):
+    for index, question in assignment.questions.items():
+        error = failure(public_test(assignment, index), question, lambda *_, **__: "my result")
+        assert re.search(r"Expected: \S.*\n +Got: +'my result'", str(error))
+
+
+@pytest.fixture(params=[0, *(pytest.param(place, marks=pytest.mark.slow) for place in (1, 2, 3))])
+def experiment(request, capsys):
+    """Run a variant's solution, and give a reader of the numbers that follow a label in its output."""
 
     def run(number):
-        exec(ASSIGNMENTS[number - 1].path.read_text("utf-8"), {})
+        cells = column(ASSIGNMENTS[number - 1], request.param).cells
+        exec(
+            "\n".join(own.source for own in cells if own.cell_type == "code" and tag_of(own) != "public"), {}
+        )
         printed = capsys.readouterr().out
 
         def numbers_after(label):
@@ -123,15 +149,15 @@ def test_base_2_is_the_best_schedule_and_the_real_model_is_far_worse(experiment)
 
 def test_the_forks_needed_grow_with_distance_and_suffice(experiment):
     after = experiment(3)
-    forks = [after(f"{words}: chance")[1] for words in (5, 15, 30, 60)]
+    forks = [after(f"{words}: chance")[1] for words in (15, 30, 60)]
     assert forks == sorted(set(forks))
-    assert after(r"(?=\d+ of 200 landed)")[0] / 200 == pytest.approx(0.95, abs=0.05)
+    assert after(r"(?=\d+ of 200 landed)")[0] / 200 > 0.87  # five standard errors under 95%
 
 
 def test_sparse_masks_become_rare_as_sampling_confirms(experiment):
     after = experiment(4)
     shares = after("{")[1::2]
-    assert shares[0] == pytest.approx(0.08, abs=0.005) and 1e-6 < shares[-1] < 1e-5
+    assert 0.06 < shares[0] < 0.08 and 1e-6 < shares[-1] < 1e-5
     assert after("Sampled for b = 5:") == pytest.approx([shares[2]], rel=0.15)
 
 
@@ -145,27 +171,6 @@ def test_the_correction_keeps_the_best_method_and_the_interactions_are_chance(ex
     after = experiment(6)
     rows = [after(method) for method in ("plain", "implicit", "markergen", "landing")]
     assert max(rows, key=lambda row: row[1]) == max(rows, key=lambda row: row[2])
-    assert after(r"(?=\S+ points a doubling)")[0] < 0.1
+    assert after(r"\S+ is the slope, or")[0] < 0.1
     low, high, *_ = after("Shuffled, 2.5% to 97.5%:")
     assert low <= after("Found, before and after:")[0] <= high
-
-
-@pytest.mark.slow
-def test_a_folder_as_students_hand_it_in(built, tmp_path):
-    first, bundle = ASSIGNMENTS[0], built(ASSIGNMENTS[0], "instructor", ".zip")
-    notebook = nbformat.read(built(first, "instructor"), 4)
-    notebook.metadata.kernelspec.name = "conda-env-mine-py"
-    [answer] = [cell for cell in notebook.cells if cell.source.startswith("def shares")]
-    answer.source = "def shares(total, causes):\n    return causes\n1 / 0"
-    for name in ("Zoë 12/homework (1).ipynb", ".ipynb_checkpoints/old.ipynb"):
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_bytes(nbformat.writes(notebook).replace("\n", "\r\n").encode("utf-8-sig"))
-    (tmp_path / "page.ipynb").write_text("<html>")
-    found = [
-        (row["file"], row["status"], row.get("percent")) for row in grade_folder(tmp_path, bundle, TIMEOUT)
-    ]
-    assert found == [("Zoë 12/homework (1).ipynb", "graded", 75), ("page.ipynb", "not a notebook", None)]
-
-    notebook.cells.insert(0, nbformat.v4.new_code_cell("while True:\n    pass"))
-    nbformat.write(notebook, tmp_path / "loop.ipynb")
-    assert grade(tmp_path / "loop.ipynb", bundle, seconds=8) == {"status": "timed out after 8 s"}

@@ -1,5 +1,7 @@
 """Small tables from the book's recorded runs, which are written into the assignments."""
 
+from functools import cache
+
 import pandas as pd
 import regex
 
@@ -33,6 +35,7 @@ def _squared_errors(path: str) -> pd.DataFrame:
     return pd.DataFrame(_scaler().squared_errors(*_targets_and_achieved(path)), columns=_scaler().names)
 
 
+@cache
 def miscounts() -> pd.DataFrame:
     """The true and the reported word counts at each marker interval."""
     paths = sorted((RECORDED / "diagnosis" / "SmolLM2-360M-Instruct").glob("*/counting.jsonl"))
@@ -40,11 +43,13 @@ def miscounts() -> pd.DataFrame:
     return rows.query("unit == 'word'")[["interval", "true", "said"]]
 
 
+@cache
 def lengths() -> pd.DataFrame:
     """The target and the written lengths, with and without markers."""
     return load_comparison(RECORDED / "markers")[["method", "aim", "words"]]
 
 
+@cache
 def sentences() -> pd.DataFrame:
     """Model-written sentences, in lower case and without punctuation."""
     texts = [
@@ -56,6 +61,7 @@ def sentences() -> pd.DataFrame:
     return pd.DataFrame({"sentence": [" ".join(own) for own in words if own]})
 
 
+@cache
 def masking_sweep() -> pd.DataFrame:
     """The MSE and its standard error for each masking shape b and number of attributes shown."""
     tables = []
@@ -66,12 +72,14 @@ def masking_sweep() -> pd.DataFrame:
     return pd.concat(tables).round(3)
 
 
+@cache
 def attribute_scores() -> pd.DataFrame:
     """The z-scores of twelve attributes for LingGen's texts."""
     achieved = _targets_and_achieved("linggen/feedback-1.jsonl")[1].dropna()[_ATTRIBUTES]
     return ((achieved - achieved.mean()) / achieved.std()).round(2)
 
 
+@cache
 def ratings() -> pd.DataFrame:
     """A model judge's ratings of four methods' answers, with their lengths."""
     rows = load_benchmarks(RECORDED / "benchmarks" / "test").query(
@@ -81,6 +89,7 @@ def ratings() -> pd.DataFrame:
     return rows[["method", "words", "rating"]].round(2)
 
 
+@cache
 def attribute_errors() -> pd.DataFrame:
     """LingGen's squared errors on eight attributes, with NaN where an attribute was not set."""
     return _squared_errors("interactions/published-1.jsonl")[_ATTRIBUTES[:8]].head(1000).round(2)

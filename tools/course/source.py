@@ -1,4 +1,4 @@
-"""An assignment's one source: a jupytext script that holds its text, solutions and marking.
+"""An assignment's one source: a jupytext script that holds its text, rules, solutions and marking.
 
 A code cell with a solution, followed by a cell tagged "public" and one tagged "marking", is a question, named
 after its function. For a question q, the marking defines `cases_q(rng)`, which gives tuples of arguments, and
@@ -6,33 +6,20 @@ after its function. For a question q, the marking defines `cases_q(rng)`, which 
 """
 
 import ast
-import random
-import textwrap
-from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import dataclass
-from functools import cached_property
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import jupytext
-import numpy as np
 import pandas as pd
 from nbformat import NotebookNode
 
-SOURCES = Path(__file__).parents[2] / "notebooks" / "assignments"
+from tools.course.rules import Value, choose, declared, fill
 
-_COMPARISON = """
-def same(found, stored):
-    found = found.tolist() if hasattr(found, "tolist") else found
-    if isinstance(stored, dict):
-        return found.keys() == stored.keys() and all(same(found[key], stored[key]) for key in stored)
-    if isinstance(stored, list):
-        return len(found) == len(stored) and all(map(same, found, stored))
-    if isinstance(stored, float):
-        return abs(found - stored) <= 1e-9 + 1e-6 * abs(stored)
-    return found == stored
-"""
+SOURCES = Path(__file__).parents[2] / "notebooks" / "assignments"
 
 
 def tag_of(cell: NotebookNode) -> str:
@@ -40,34 +27,65 @@ def tag_of(cell: NotebookNode) -> str:
     return next(iter(cell.metadata.get("tags", [])), "")
 
 
-def _as_literal(value: Any) -> Any:
-    """Convert arrays and tuples to lists and Python numbers, whose `repr` is a literal."""
-    if isinstance(value, dict):
-        return {key: _as_literal(own) for key, own in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_as_literal, value))
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-
-
-def _definitions(source: str) -> Iterator[ast.FunctionDef]:
+def definitions(source: str) -> Iterator[ast.FunctionDef]:
+    """Yield the functions that a cell defines."""
     return (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
 
 
-@dataclass(frozen=True)
+@cache
+def _read(path: Path) -> list[NotebookNode]:
+    return jupytext.read(path, fmt="py:percent").cells
+
+
+@dataclass(frozen=True, eq=False)
 class Assignment:
-    """An assignment, read from the jupytext script at `path`."""
+    """One variant of the assignment at `path`. A rule that is not in `chosen` has its public value."""
 
     path: Path
+    chosen: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def options(self) -> dict[str, list[Value]]:
+        """The values that each rule can take, the public one first."""
+        [cell] = [cell for cell in _read(self.path) if tag_of(cell) == "rules"]
+        return declared(cell.source)
+
+    @cached_property
+    def rules(self) -> dict[str, Value]:
+        return {name: self.chosen.get(name, values[0]) for name, values in self.options.items()}
+
+    @property
+    def variant(self) -> str:
+        """A label for these rules. It is made from the rules alone, so it says nothing of the secret."""
+        return hashlib.sha256(repr(self.rules).encode()).hexdigest()[:8] if self.chosen else "public"
+
+    def varied(self, secret: str) -> "Assignment":
+        """Return the variant that a secret chooses."""
+        return Assignment(self.path, choose(self.options, f"{secret}/{self.name}"))
 
     @cached_property
     def cells(self) -> list[NotebookNode]:
-        return jupytext.read(self.path, fmt="py:percent").cells
+        """The cells with the rules' values written in, and without the cell that declares them."""
+        return [
+            NotebookNode(cell, source=fill(cell.source, self.rules, cell.cell_type == "code"))
+            for cell in _read(self.path)
+            if tag_of(cell) != "rules"
+        ]
+
+    @property
+    def chapters(self) -> list[str]:
+        """The notebooks to read first, by their stems, from the first cell's metadata."""
+        return self.cells[0].metadata.chapters
 
     @cached_property
     def questions(self) -> dict[int, str]:
         """Each question's name, by the index of its solution's cell."""
         indices = [index - 1 for index, cell in enumerate(self.cells) if tag_of(cell) == "public"]
-        return {index: next(_definitions(self.cells[index].source)).name for index in indices}
+        return {index: next(definitions(self.cells[index].source)).name for index in indices}
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
@@ -78,38 +96,13 @@ class Assignment:
                 exec(cell.source, names)
         return names
 
-    def tables(self, cell: NotebookNode) -> dict[str, pd.DataFrame]:
-        """Return the tables that a cell tagged "data" assigns, by name."""
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that the cell tagged "data" assigns, by name."""
+        [cell] = [cell for cell in self.cells if tag_of(cell) == "data"]
         nodes = [node for node in ast.parse(cell.source).body if isinstance(node, ast.Assign)]
         return {name: self.namespace[name] for name in (ast.unparse(node.targets[0]) for node in nodes)}
 
-    def public_test(self, index: int) -> str:
-        """Return the source of the public test for the question in cell `index`."""
-        return _otter_test(
-            self.questions[index], "public", f"import numpy as np\n{self.cells[index + 1].source}"
-        )
-
-    def hidden_test(self, index: int, secret: str) -> str:
-        """Return a hidden test's source: cases seeded by `secret` and their answers, but no solution."""
-        name = self.questions[index]
-        cases = self.namespace[f"cases_{name}"](random.Random(f"{secret}/{self.path.stem}/{name}"))
-        observe, body = self.namespace.get(f"observe_{name}"), _COMPARISON
-        if observe:
-            marking = "\n".join(cell.source for cell in self.cells if tag_of(cell) == "marking")
-            body += next(ast.unparse(node) for node in _definitions(marking) if node.name == observe.__name__)
-        call = f"{observe.__name__}({name}, *arguments)" if observe else f"{name}(*arguments)"
-        stored = [[case, eval(call, self.namespace | {"arguments": deepcopy(case)})] for case in cases]
-        body += f"\nfor arguments, stored in {_as_literal(stored)!r}:\n    assert same({call}, stored)"
-        return _otter_test(name, "hidden", body)
-
-
-def _otter_test(name: str, kind: str, body: str) -> str:
-    """Wrap `body` as an otter test. Otter passes the student's function by the parameter's name."""
-    return (
-        f"def test_{kind}({name}):\n{textwrap.indent(body.strip(), '    ')}\n\ntest_{kind}({name})  # IGNORE"
-    )
-
 
 def assignments() -> list[Assignment]:
-    """List the assignments in order."""
+    """List the assignments in order, with their public rules."""
     return [Assignment(path) for path in sorted(SOURCES.glob("*.py"))]
