@@ -39,7 +39,7 @@ def examples(assignment: Assignment, index: int) -> str:
 
 def _otter_test(name: str, kind: str, body: str) -> str:
     """Wrap `body` as an otter test. Otter passes the student's function by the parameter's name."""
-    helpers = "\n".join(map(inspect.getsource, (checks.plain, checks.same, checks.expect)))
+    helpers = "\n".join(inspect.getsource(getattr(checks, own)) for own in ("plain", "same", "expect"))
     body = f"from typing import Any\nimport numpy as np\n{helpers}\n{body}"
     return f"def test_{kind}({name}):\n{textwrap.indent(body, '    ')}\n\ntest_{kind}({name})  # IGNORE"
 
