@@ -69,7 +69,8 @@ def _index(material: str) -> list[tuple[str, set[str]]]:
 @lru_cache(maxsize=4096)
 def _support_for(claim: str, material: str) -> float:
     """The probability that a claim follows from the few sentences that cover most of its words."""
-    index, wanted, chosen = _index(material), stems(claim), set()
+    index, wanted = _index(material), stems(claim)
+    chosen: set[int] = set()
     for _ in range(config.EVIDENCE_SENTENCES):
         best = max(range(len(index)), key=lambda number: len(wanted & index[number][1]))
         if chosen and not wanted & index[best][1]:
