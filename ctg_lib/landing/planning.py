@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ctg_lib.decoding.scheduler import Task, together
@@ -29,7 +30,8 @@ class SplicePlanner:
 
     def __init__(self, sampler: SentenceSampler, candidate: Candidate) -> None:
         job = self._job = sampler.job
-        self._candidate, self._splicer = candidate, Splicer(sampler, candidate)
+        biasing = [reward for reward in sampler.rewards if reward.biases_splices]
+        self._candidate, self._splicer = candidate, Splicer(replace(sampler, rewards=biasing), candidate)
         has_leeway = job.target.low != job.target.high and job.target.accepts(candidate.words)
         self._measure = Characters() if job.chars and has_leeway else Length()
         self._target, self._size = self._measure.target(job), self._measure.size(candidate)

@@ -50,7 +50,21 @@ ITEMS_EXAMPLES = (
     ("Invite my 12 cousins to a picnic on 5 May.", "0"),
 )
 ITEMS_INSTRUCTION = "Write a list of exactly {items} items, of about {words} words each."
-TEMPLATES = _ENGLISH, _CHINESE, WORDS, ITEMS_QUESTION, ITEMS_EXAMPLES, ITEMS_INSTRUCTION
+KIND_QUESTION = 'What kind of text does this request ask for? Answer in one word.\n"{}"'
+KIND_EXAMPLES = (
+    ("Hi Tom, can you send the figures by Friday? Thanks, Ann\nAnswer this and say no.", "Reply"),
+    ("The council voted on Monday to close the pool … the mayor said.\nWhat's the gist?", "Summary"),
+    ("Put this into German.\nThe shop opens at nine … closed on Sundays.", "Translation"),
+    ("Give me the key points of these minutes for my boss.\nPresent: Ann, Tom … met at noon.", "Summary"),
+    ("Sale on 4 May, cakes, books … free parking.\nMake a poster from these notes.", "Poster"),
+    ("Can I return it after a month?\nGoods may be returned … with a receipt.", "Answer"),
+    ("tl;dr please\nOur new kettle boils in a minute … costs £40.", "Summary"),
+    ("It was dark when I woke … and ran.\nWhat do you think of my opening?", "Feedback"),
+)
+TEMPLATES = (
+    *(_ENGLISH, _CHINESE, WORDS),
+    *(ITEMS_QUESTION, ITEMS_EXAMPLES, ITEMS_INSTRUCTION, KIND_QUESTION, KIND_EXAMPLES),
+)
 
 
 def landing_templates_for(prompt: str) -> LandingTemplates:

@@ -173,12 +173,14 @@ class Search:
             self.candidates = {}
             yield from self.draft()
         elif is_first:
+            yield from self._inform_rewards()
             yield from self.draft()
-            drafts = list(self.candidates.values())
-            informed = yield from together(
-                [reward.informed_by(job, drafts) for reward in self.sampler.rewards]
-            )
-            self.sampler = replace(self.sampler, rewards=informed)
+            yield from self._inform_rewards()
+
+    def _inform_rewards(self) -> Task[None]:
+        drafts = list(self.candidates.values())
+        informed = yield from together([own.informed_by(self._job, drafts) for own in self.sampler.rewards])
+        self.sampler = replace(self.sampler, rewards=informed)
 
     def _begin(self, instruction: str) -> Draft:
         """An empty answer to the prompt, the rewards' instructions and this one. All share one cache."""

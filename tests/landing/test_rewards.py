@@ -6,13 +6,14 @@ import pytest
 from ctg_lib.decoding.scheduler import run
 from ctg_lib.landing import entailment
 from ctg_lib.landing.candidate import Candidate
-from ctg_lib.landing.rewards import Coverage, Echo, Form, Phrases, Repetition, Source, source
+from ctg_lib.landing.rewards import Copying, Coverage, Echo, Form, Phrases, Repetition, Source, source
 from ctg_lib.landing.rewards.length import trails_off
-from tests.models import job_for
+from tests.models import Scripted, job_for
 
 NOTICE = (
     "The lido reopens on 4 May. Adults pay £6, and children swim free. Rita Moss runs it.\n\nWrite a post."
 )
+SUMMARY = Copying(is_summary=True)
 
 
 def candidate(job, text):
@@ -131,6 +132,34 @@ def test_a_sentence_that_the_source_does_not_support_is_refused():
     job = job_for(NOTICE, 20, has_source=True)
     assert Source().is_met(job, candidate(job, "Children can swim at the lido for free."))
     assert not Source().is_met(job, candidate(job, "Children have to pay more than adults do."))
+
+
+def test_a_sentence_that_joins_two_of_the_sources_scores_below_two_that_keep_them_apart():
+    job = job_for(NOTICE, 20, has_source=True)
+    assert score(SUMMARY, job, "The lido reopens. Children swim free.") == 0
+    assert score(SUMMARY, job, "The lido reopens free.") < score(SUMMARY, job, "The lido reopens soon.") < 0
+
+
+@pytest.mark.parametrize(
+    ("text", "signs"),
+    [
+        ("Adults pay £6, and children swim", [1, -1, 0]),
+        ("Adults pay £6, and children swim free.", [0, 0, 0]),  # the model chooses what to say next
+        ("Thank you very much for asking whether children swim", [0, 0, 0]),  # a reply, in its own words
+    ],
+)
+def test_only_a_sentence_that_restates_the_source_is_drawn_to_its_words(text, signs):
+    job = job_for(NOTICE, 20, has_source=True)
+    biases = SUMMARY.bias(job, job.begin(job.prompt).write(text), [" free", " lido", " in"])
+    assert list(np.sign(biases)) == signs
+
+
+@pytest.mark.parametrize(("kind", "is_summary"), [("Summary", True), ("Reply", False)])
+def test_copying_acts_only_if_the_model_takes_the_request_for_a_summary(kind, is_summary):
+    job = job_for(NOTICE, 20, Scripted(kind), has_source=True)
+    [reward] = run(job.model.predict, [Copying().informed_by(job, [])])
+    assert (score(reward, job, "The lido reopens free.") < 0) is is_summary
+    assert any(reward.bias(job, job.begin(NOTICE).write("The lido"), [" reopens"])) is is_summary
 
 
 def test_only_a_prompt_that_is_mostly_pasted_material_is_a_source():

@@ -2,6 +2,7 @@
 
 from ctg_lib.landing.rewards.base import Reward
 from ctg_lib.landing.rewards.content import Coverage, Echo
+from ctg_lib.landing.rewards.copying import Copying
 from ctg_lib.landing.rewards.fluency import Cohesion, Fluency
 from ctg_lib.landing.rewards.form import Form
 from ctg_lib.landing.rewards.length import Characters, Ending, Length
@@ -23,4 +24,5 @@ REWARDS: tuple[Reward, ...] = (
     Coverage(),
     Echo(),
     Source(),
+    Copying(),
 )

@@ -27,6 +27,8 @@ class Reward:
     needs_new_draft: ClassVar[bool] = False
     # Whether it is too slow to score every splice, and so scores only those that would be used.
     is_slow: ClassVar[bool] = False
+    # Whether its biases apply to splices too, which need variety if their sizes are to add up.
+    biases_splices: ClassVar[bool] = True
 
     def applies_to(self, job: Job) -> bool:
         """Whether the reward has anything to say about this `job`."""
@@ -37,7 +39,10 @@ class Reward:
         return ""
 
     def informed_by(self, job: Job, drafts: Sequence[Candidate]) -> Task[Self]:
-        """The reward to go on with after the first `drafts` for `job`. It may yield to the model."""
+        """The reward to go on with for `job`. It may yield to the model.
+
+        It is asked twice: before anything is written, with no `drafts`, and after the first ones.
+        """
         yield from ()
         return self
 

@@ -14,7 +14,7 @@ from ctg_lib.landing import config
 from ctg_lib.landing.candidate import Candidate
 from ctg_lib.landing.prompts import WORDS
 from ctg_lib.landing.rewards.base import Reward
-from ctg_lib.landing.rewards.source import material_of
+from ctg_lib.landing.rewards.material import material_of
 from ctg_lib.text.particulars import particulars
 from ctg_lib.text.repetition import ngrams, terms
 

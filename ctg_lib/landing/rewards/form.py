@@ -9,15 +9,14 @@ from typing import Self
 
 import regex
 
-from ctg_lib.decoding.generation import sample_answer
 from ctg_lib.decoding.job import Job
-from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.decoding.scheduler import Task
 from ctg_lib.landing import config
 from ctg_lib.landing.candidate import Candidate
 from ctg_lib.landing.prompts import ITEMS_EXAMPLES, ITEMS_INSTRUCTION, ITEMS_QUESTION
+from ctg_lib.landing.questions import ask
 from ctg_lib.landing.rewards.base import Reward
-from ctg_lib.landing.rewards.source import material_of
+from ctg_lib.landing.rewards.material import material_of
 from ctg_lib.text.counting import count
 from ctg_lib.text.document import LIST_MARK
 from ctg_lib.text.language import language_of
@@ -45,10 +44,8 @@ class Form(Reward):
         is_letter = any(_GREETING.match(draft.text) for draft in drafts)
         if material_of(job) or not any(_items_in(draft.text) for draft in drafts):
             return replace(self, is_letter=is_letter)
-        chat = [turn for ask, answer in ITEMS_EXAMPLES for turn in (ITEMS_QUESTION.format(ask), answer)]
-        start = replace(job, system="").begin_few_shot(chat, ITEMS_QUESTION.format(job.prompt))
-        answer = yield from sample_answer(job, start, Sampler(temperature=0), is_final=False, ceiling=3)
-        number = regex.match(r"\d{1,2}\b", answer.text)
+        answer = yield from ask(job, ITEMS_QUESTION, ITEMS_EXAMPLES, job.prompt)
+        number = regex.match(r"\d{1,2}\b", answer)
         items = int(number[0]) if number else 0
         return replace(self, is_letter=is_letter, items=items * (items > 1))
 

@@ -7,20 +7,12 @@ from ctg_lib.decoding.job import Job
 from ctg_lib.landing import config, entailment
 from ctg_lib.landing.candidate import Candidate
 from ctg_lib.landing.rewards.base import Reward
+from ctg_lib.landing.rewards.material import material_of, sentence_stems, sentences_in
 from ctg_lib.text.counting import count
 from ctg_lib.text.language import language_of
 from ctg_lib.text.particulars import particulars
 from ctg_lib.text.repetition import stems, terms
-from ctg_lib.text.sentences import is_complete, split_sentences
-
-
-def material_of(job: Job) -> str:
-    """The job's prompt if it holds a source or is mostly pasted material, or else an empty string."""
-    shortest = max(config.SHORTEST_MATERIAL, config.MATERIAL_RATIO * job.target.aim)
-    return job.prompt if job.has_source or _length(job.prompt) >= shortest else ""
-
-
-_length = lru_cache(maxsize=64)(count)
+from ctg_lib.text.sentences import is_complete
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ class Source(Reward):
         """For each sentence, the probability that the material entails it. The model reads only English."""
         if language_of(job.prompt) != "en":
             return []
-        claims = [own for own in _sentences(text) if is_complete(own) and count(own) > config.LONGEST_TITLE]
+        claims = [own for own in sentences_in(text) if is_complete(own) and count(own) > config.LONGEST_TITLE]
         return [_support_for(claim, job.prompt) for claim in claims]
 
 
@@ -57,19 +49,10 @@ def _known(material: str) -> frozenset[str]:
     return particulars(material).union(terms(material))
 
 
-def _sentences(text: str) -> list[str]:
-    return [sentence for line in text.splitlines() for sentence in split_sentences(line)]
-
-
-@lru_cache(maxsize=16)
-def _index(material: str) -> list[tuple[str, set[str]]]:
-    return [(sentence, stems(sentence)) for sentence in _sentences(material)]
-
-
 @lru_cache(maxsize=4096)
 def _support_for(claim: str, material: str) -> float:
     """The probability that a claim follows from the few sentences that cover most of its words."""
-    index, wanted = _index(material), stems(claim)
+    index, wanted = list(sentence_stems(material).items()), stems(claim)
     chosen: set[int] = set()
     for _ in range(config.EVIDENCE_SENTENCES):
         best = max(range(len(index)), key=lambda number: len(wanted & index[number][1]))

@@ -15,7 +15,13 @@ from ctg_study.length.runner import Runner
 REWARD_NAMES = [name for reward in Landing.rewards if (name := type(reward).__name__) != "Characters"]
 _LONGEST = 70  # words, for the trials that most rewards have
 _FEW, _LONGEST_OF_FEW = 5, 90  # prompts and words, for a reward that applies to only one kind
-_KINDS = {"Source": "summaries", "Phrases": "phrases", "Style": "styled", "Echo": "system"}
+_KINDS = {
+    "Source": "summaries",
+    "Copying": "summaries",
+    "Phrases": "phrases",
+    "Style": "styled",
+    "Echo": "system",
+}
 
 
 def trial_requests(kind: str) -> list[Request]:
@@ -41,5 +47,5 @@ def run_ablation(runner: Runner, dropped: Sequence[str], folder: Path) -> pd.Dat
 
 def load_ablation(folder: Path) -> pd.DataFrame:
     """A row for each text. Its `method` is "landing", or the name of the reward that was dropped."""
-    kinds = [kind for kind in ("general", *_KINDS.values()) if (folder / kind).exists()]
+    kinds = [kind for kind in dict.fromkeys(["general", *_KINDS.values()]) if (folder / kind).exists()]
     return pd.concat([load_comparison(folder / kind) for kind in kinds], ignore_index=True)
