@@ -84,7 +84,7 @@ def test_the_model_reads_the_system_prompt_and_the_source(chats, tmp_path, metho
     (tmp_path / "notes.txt").write_text("Tea is hot and cheap.", encoding="utf-8-sig")
     options = ["--system", "Be brief.", "--source", str(tmp_path / "notes.txt"), "--method", method]
     assert main(["write", "Sum up.", "--words", "3", *options]) == 0
-    assert chats[0][0] == "Be brief." and "Tea is hot and cheap.\n\nSum up." in chats[0][1]
+    assert chats[-1][0] == "Be brief." and "Tea is hot and cheap.\n\nSum up." in chats[-1][1]
 
 
 def test_alternatives_are_exact_and_differ(babbler):

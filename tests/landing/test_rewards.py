@@ -6,7 +6,17 @@ import pytest
 from ctg_lib.decoding.scheduler import run
 from ctg_lib.landing import entailment
 from ctg_lib.landing.candidate import Candidate
-from ctg_lib.landing.rewards import Copying, Coverage, Echo, Form, Phrases, Repetition, Source, source
+from ctg_lib.landing.rewards import (
+    Copying,
+    Coverage,
+    Echo,
+    Form,
+    Phrases,
+    Repetition,
+    Source,
+    copying,
+    source,
+)
 from ctg_lib.landing.rewards.length import trails_off
 from tests.models import job_for
 
@@ -155,8 +165,13 @@ def test_only_a_sentence_that_restates_the_source_is_drawn_to_its_words(text, si
 
 
 @pytest.mark.parametrize(("kind", "is_summary"), [("Summary", True), ("Reply", False)])
-def test_copying_acts_only_if_the_model_takes_the_request_for_a_summary(kind, is_summary):
-    job = job_for(NOTICE, 20, kind, has_source=True)
+def test_copying_acts_only_if_the_model_takes_the_request_for_a_summary(monkeypatch, kind, is_summary):
+    def ask(*_):
+        yield from ()
+        return kind
+
+    monkeypatch.setattr(copying, "ask", ask)
+    job = job_for(NOTICE, 20, has_source=True)
     [reward] = run(job.model.predict, [Copying().informed_by(job, [])])
     assert (score(reward, job, "The lido reopens free.") < 0) is is_summary
     assert any(reward.bias(job, job.begin(NOTICE).write("The lido"), [" reopens"])) is is_summary

@@ -39,8 +39,9 @@ class Copying(Reward):
         """Ask the model whether a summary is wanted. A request stands before or after its material."""
         if drafts:
             return self
-        ends = job.prompt[: config.REQUEST_CHARACTERS], job.prompt[-config.REQUEST_CHARACTERS :]
-        kind = yield from ask(job, KIND_QUESTION, KIND_EXAMPLES, " … ".join(ends))
+        prompt, end = job.prompt, config.REQUEST_CHARACTERS
+        shown = f"{prompt[:end]} … {prompt[-end:]}" if len(prompt) > 2 * end else prompt
+        kind = yield from ask(job, KIND_QUESTION, KIND_EXAMPLES, shown)
         return replace(self, is_summary=any(name in kind.casefold() for name in ("summar", "report")))
 
     def prefix(self, job: Job, text: str) -> float:
