@@ -74,6 +74,7 @@ def ablation_table(rows: pd.DataFrame) -> pd.DataFrame:
         "Texts changed": lambda pairs: (pairs.text != pairs.text_dropped).sum(),
         "Met": both("met", "sum", "d"),
         "Usable": both("usable", "sum", "d"),
+        "Contradict": both("contradicts", "sum", "d"),
         "Mean P(stop)": both("stop_probability", "mean", ".2f"),
         "Repeated 4-grams": both("repetition", "mean", ".1%"),
         "Mean tokens": both("generated_tokens", "mean", ".0f"),
