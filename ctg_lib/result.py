@@ -157,9 +157,8 @@ class Result:
     @property
     def verdict(self) -> str:
         """One line that sets the length beside its target, such as "60 words, target 60: met"."""
-        words = (
-            f"{self.words} word" + "s" * (self.words != 1) + f", target {self.target}" * (self.target != ">0")
-        )
+        unit = "word" if self.words == 1 else "words"
+        words = f"{self.words} {unit}" + f", target {self.target}" * (self.target != ">0")
         chars = f", {count_characters(self.text)} characters, target {self.chars}" * bool(self.chars)
         ran_out = ", stopped at the token limit" * (self.ending == "limit")
         faults = "".join(f", {fault}" for fault in self.phrase_faults)
