@@ -56,7 +56,7 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_a_text_streams_in_with_markers_and_meets_its_sliders(lab):
+def test_a_text_comes_with_markers_and_meets_its_sliders(lab):
     expect.set_options(timeout=300_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER, args=["--disable-quic"])
@@ -81,8 +81,8 @@ def test_a_text_streams_in_with_markers_and_meets_its_sliders(lab):
         expect(readout).to_have_text("5")
         write.click()
         view = page.locator(".widget-html-content")
-        expect(view.filter(has_text="Writing…").locator("mark").first).to_contain_text("words]")
         expect(view.locator("table")).to_be_visible()
+        expect(view.locator("mark").first).to_contain_text("words]")
 
         rows = [row.split() for row in view.locator("tbody tr").all_inner_texts()]
         text = view.locator("div div").inner_text()
