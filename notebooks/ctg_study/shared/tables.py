@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.io.formats.style import Styler
 
 from ctg_lib.evaluation.statistics import bootstrap, mean, paired_difference, proportion
 
@@ -57,3 +58,9 @@ def ratio_to(baseline: pd.DataFrame, column: str, spec: str) -> Cell:
 def blank_for(method: str, cell: Cell) -> Cell:
     """The same cell, but empty in one method's row, so that a baseline is not compared with itself."""
     return lambda rows: "" if rows.method.iloc[0] == method else cell(rows)
+
+
+def with_wrapping(table: pd.DataFrame) -> Styler:
+    """A table whose cells hold sentences, which wrap and stay text. Numbers get one decimal."""
+    styled = table.style.format(precision=1, escape="html").format_index(escape="html")
+    return styled.set_table_attributes('class="table mathjax_ignore"')

@@ -52,8 +52,8 @@ def model_table(models: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """A row for each model, on the prompts that all of them wrote for."""
     shared = set.intersection(*(set(rows.id) for rows in models.values()))
     groups = {name: rows[rows.id.isin(shared)] for name, rows in models.items()}
-    cells = {"n": len, **_EXACT_AND_USABLE, "Ends on a stock wind-up": share_of("wind_up")}
-    return build_table(groups, cells | {"Seconds a text": mean_of("seconds", ".0f")})
+    cells = {"n": len, **_EXACT_AND_USABLE, "Stock ending": share_of("wind_up")}
+    return build_table(groups, cells | {"Seconds": mean_of("seconds", ".0f")})
 
 
 def ablation_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -71,12 +71,11 @@ def ablation_table(rows: pd.DataFrame) -> pd.DataFrame:
 
     columns: dict[str, Cell] = {
         "n": len,
-        "Texts changed": lambda pairs: (pairs.text != pairs.text_dropped).sum(),
+        "Changed": lambda pairs: (pairs.text != pairs.text_dropped).sum(),
         "Met": both("met", "sum", "d"),
         "Usable": both("usable", "sum", "d"),
         "Contradict": both("contradicts", "sum", "d"),
-        "Mean P(stop)": both("stop_probability", "mean", ".2f"),
-        "Repeated 4-grams": both("repetition", "mean", ".1%"),
-        "Mean tokens": both("generated_tokens", "mean", ".0f"),
+        "P(stop)": both("stop_probability", "mean", ".2f"),
+        "Tokens": both("generated_tokens", "mean", ".0f"),
     }
     return build_table(groups, columns)
