@@ -62,8 +62,14 @@ KIND_EXAMPLES = (
     ("It was dark when I woke … and ran.\nWhat do you think of my opening?", "Feedback"),
 )
 TEMPLATES = (
-    *(_ENGLISH, _CHINESE, WORDS),
-    *(ITEMS_QUESTION, ITEMS_EXAMPLES, ITEMS_INSTRUCTION, KIND_QUESTION, KIND_EXAMPLES),
+    _ENGLISH,
+    _CHINESE,
+    WORDS,
+    ITEMS_QUESTION,
+    ITEMS_EXAMPLES,
+    ITEMS_INSTRUCTION,
+    KIND_QUESTION,
+    KIND_EXAMPLES,
 )
 
 

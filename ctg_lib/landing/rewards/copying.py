@@ -16,7 +16,7 @@ from ctg_lib.landing.candidate import Candidate
 from ctg_lib.landing.prompts import KIND_EXAMPLES, KIND_QUESTION
 from ctg_lib.landing.questions import ask
 from ctg_lib.landing.rewards.base import Reward
-from ctg_lib.landing.rewards.material import material_of, sentence_stems, sentences_in
+from ctg_lib.landing.rewards.material import all_stems, material_of, sentence_stems, sentences_in
 from ctg_lib.text.repetition import stems
 from ctg_lib.text.sentences import is_complete
 
@@ -47,8 +47,7 @@ class Copying(Reward):
     def prefix(self, job: Job, text: str) -> float:
         if not self.is_summary:
             return 0.0
-        sources = sentence_stems(job.prompt).values()
-        known = set().union(*sources)
+        sources, known = sentence_stems(job.prompt).values(), all_stems(job.prompt)
         return -sum(
             min(len((own & known) - source) for source in sources) + config.NEW_WORD_SHARE * len(own - known)
             for own in map(stems, sentences_in(text))
@@ -56,12 +55,11 @@ class Copying(Reward):
 
     def bias(self, job: Job, draft: Draft, pieces: Sequence[str]) -> list[float]:
         """In a sentence that restates the material, favour its next token and shun a stray word."""
-        is_between = not draft.text.strip() or draft.text.endswith("\n") or is_complete(draft.text)
-        if is_between or not self.is_summary:
+        if not (self.is_summary and _is_inside_sentence(draft.text)):
             return [0.0] * len(pieces)
         sentence = sentences_in(draft.text)[-1]
         own, sources = stems(sentence), sentence_stems(job.prompt).values()
-        if len(own & set().union(*sources)) < config.RESTATING_SHARE * len(own):
+        if len(own & all_stems(job.prompt)) < config.RESTATING_SHARE * len(own):
             return [0.0] * len(pieces)
         shared = max(len(own & source) for source in sources)
         closest = {stem for source in sources if len(own & source) == shared for stem in source}
@@ -80,3 +78,7 @@ class Copying(Reward):
             + config.STRAY_WORD_BIAS * (shared >= config.ANCHOR_WORDS and strays(piece))
             for piece in pieces
         ]
+
+
+def _is_inside_sentence(text: str) -> bool:
+    return bool(text.strip()) and not text.endswith("\n") and not is_complete(text)

@@ -26,3 +26,9 @@ def sentences_in(text: str) -> list[str]:
 def sentence_stems(material: str) -> dict[str, set[str]]:
     """The stems of each of the material's sentences, in order."""
     return {sentence: stems(sentence) for sentence in sentences_in(material)}
+
+
+@lru_cache(maxsize=16)
+def all_stems(material: str) -> set[str]:
+    """The stems of all the material's sentences together."""
+    return set().union(*sentence_stems(material).values())
