@@ -83,6 +83,11 @@ def run_folder(output: str) -> Path:
     return Path(output or tempfile.mkdtemp(prefix="ctg-"))
 
 
+def print_location(folder: Path) -> None:
+    """Say where a run's files are. Tag the cell `remove-cell`, since the path is of no use in the book."""
+    print(f"This run's records, and any model that it trained, are in {folder.resolve()}")
+
+
 def print_warnings() -> None:
     """Show each warning once, as plain output, without the path of the file that raised it."""
     print_once = cache(print)
