@@ -5,6 +5,6 @@ STUDY_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"  # that of the chapters whic
 METHOD = "landing"
 BATCH_SIZE = 8
 
-STYLE_MODEL = "feedback"
+STYLE_MODEL = "chat"
 CANDIDATES = 16
 STYLE_TEMPERATURE = 0.75

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     option("--set", action="append", type=parse_target, metavar="NAME=VALUE", help="such as sentences=2")
     option("--like", metavar="FILE", help="match all the attributes of each text in a file, or of -")
     option = parser.add_argument
+    option("--prompt", default="", metavar="TEXT", help="what to write; without it, the model picks a topic")
     option(
         "--candidates",
         type=int,
@@ -32,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     option("--temperature", type=float, default=defaults.STYLE_TEMPERATURE, help="(default: %(default)s)")
     option(
-        "--model", default=defaults.STYLE_MODEL, help="feedback (default), published or a training's folder"
+        "--model", default=defaults.STYLE_MODEL, help="chat (default), feedback, published or a training's folder"
     )
     option("--dtype", default="auto", help="auto (default), int8 or float32")
     add_generation_arguments(parser)
@@ -63,8 +64,8 @@ def run(args: Namespace) -> int:
     linggen = LingGen.from_pretrained(args.model, device=args.device, dtype=args.dtype)
     requests = [{name: values[name] for name in linggen.attributes if name in values} for values in measured]
     options = {name: getattr(args, name) for name in ("candidates", "temperature", "seed")}
-    status = 0
-    for number, styled in enumerate(linggen.generate_each(requests or [targets], **options), start=1):
+    results, status = linggen.generate_each(requests or [targets], prompts=args.prompt, **options), 0
+    for number, styled in enumerate(results, start=1):
         print(json.dumps(asdict(styled)) if args.json else " ".join(styled.text.split()), flush=True)
         if not args.json:
             print(styled.table(), file=sys.stderr)

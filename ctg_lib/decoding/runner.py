@@ -34,6 +34,10 @@ class ModelRunner(ABC):
         (1, kept, width), is added to the final hidden states. LingGen conditions a model through these two.
         """
 
+    @abstractmethod
+    def embed(self, tokens: np.ndarray) -> np.ndarray:
+        """The input embeddings of an array of token ids, in float32."""
+
 
 def probe(runner: ModelRunner, is_cached: bool) -> np.ndarray:
     """Log-probabilities for a few fixed contexts, among them forks and a second tree."""

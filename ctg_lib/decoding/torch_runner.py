@@ -93,6 +93,11 @@ class TorchRunner(ModelRunner):
         # A network that ignores `logits_to_keep` gives every token's, and only the last is wanted then.
         return logits[-len(batch.kept) :].float().log_softmax(dim=-1).cpu().numpy()
 
+    @torch.inference_mode()
+    def embed(self, tokens: np.ndarray) -> np.ndarray:
+        ids = torch.as_tensor(tokens, device=self.device)
+        return self.network.get_input_embeddings()(ids).float().cpu().numpy()
+
     def _indices(self, batch: Batch, shape: AttentionShape) -> AttentionIndices[Tensor]:
         if shape not in self.attention_shapes:
             self.attention_shapes.append(shape)

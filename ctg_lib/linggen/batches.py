@@ -18,6 +18,14 @@ IGNORED = -100
 _BATCHES_IN_A_BUCKET = 50
 
 
+def batches_by_length(lengths: Sequence[int], size: int, rng: np.random.Generator) -> list[list[int]]:
+    """Shuffle the indices of some texts into one epoch of batches, grouped by length to save padding."""
+    order, bucket = rng.permutation(len(lengths)).tolist(), size * _BATCHES_IN_A_BUCKET
+    for start in range(0, len(order), bucket):
+        order[start : start + bucket] = sorted(order[start : start + bucket], key=lengths.__getitem__)
+    return [order[start : start + size] for start in rng.permutation(range(0, len(order), size))]
+
+
 class _TextEncoder(Protocol):
     """What `Examples.prepare` needs from a model: its tokenizer, token limit and scaler."""
 
@@ -64,13 +72,8 @@ class Examples:
         return cls([[network.start_token, *tokens[index], network.end_token] for index in fits], values)
 
     def batches(self, size: int, rng: np.random.Generator) -> list[list[int]]:
-        """Shuffle the texts' indices into one epoch of batches, grouped by length to save padding."""
-        order, bucket = rng.permutation(len(self.tokens)).tolist(), size * _BATCHES_IN_A_BUCKET
-        for start in range(0, len(order), bucket):
-            order[start : start + bucket] = sorted(
-                order[start : start + bucket], key=lambda i: len(self.tokens[i])
-            )
-        return [order[start : start + size] for start in rng.permutation(range(0, len(order), size))]
+        """The texts' indices, in one epoch of batches."""
+        return batches_by_length([len(text) for text in self.tokens], size, rng)
 
     def tensors(self, indices: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
         """The padded input ids, labels and z-scores of some texts. Padding has the label `IGNORED`."""

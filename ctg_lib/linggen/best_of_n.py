@@ -19,7 +19,7 @@ from ctg_lib.text.repetition import repeated_share
 from ctg_lib.text.sentences import is_complete
 
 MAX_CANDIDATES = 1024
-_MAX_REQUEST_ROWS, _MAX_BATCH_ROWS = 16, 96  # candidates at a time, for one request and for all
+MAX_REQUEST_ROWS, _MAX_BATCH_ROWS = 16, 96  # candidates at a time, for one request and for all
 _MAX_REPEATED_SHARE = 0.1  # of 4-grams; above it, a text is looping
 
 
@@ -34,6 +34,8 @@ class Styled:
             missing if no function was given to measure it.
         ending: `"model"` if the model ended the text, or `"limit"` if it ran out of tokens.
         seed: This text's own seed. Pass it to `LingGen.generate` to repeat the request alone.
+        prompt: What the model was asked to write: your prompt, or the one that it picked. It is empty for a
+            model that takes none.
     """
 
     text: str
@@ -41,6 +43,7 @@ class Styled:
     achieved: dict[str, float]
     ending: str
     seed: int
+    prompt: str = ""
 
     def table(self) -> pd.DataFrame:
         """A row for each attribute that was set, with the columns `target` and `achieved`."""
@@ -49,7 +52,18 @@ class Styled:
 
 def requests_per_batch(candidates: int) -> int:
     """How many requests to sample side by side, when each has that many candidates."""
-    return _MAX_BATCH_ROWS // min(candidates, _MAX_REQUEST_ROWS)
+    return _MAX_BATCH_ROWS // min(candidates, MAX_REQUEST_ROWS)
+
+
+def request_seeds(requests: int, candidates: int, seed: int, ids: Sequence[str] | None) -> list[int]:
+    """Check the options of a batch of so many requests, and return the seed of each."""
+    check_whole("seed", seed, minimum=0)
+    check_whole("candidates", candidates)
+    if candidates > MAX_CANDIDATES:
+        raise InputError(f"candidates must be at most {MAX_CANDIDATES}, not {candidates}")
+    if ids is not None and len(ids) != requests:
+        raise InputError(f"there are {len(ids)} ids for {requests} requests: give one for each")
+    return [item_seed(seed, index, ids[index] if ids else "") for index in range(requests)]
 
 
 def best_of_n(
@@ -66,21 +80,15 @@ def best_of_n(
     `prepare` is called once for a request, with its targets, its own seeded generator and its id.
     It returns the function that starts one sample. The rest are as in `LingGen.generate_each`.
     """
-    check_whole("seed", seed, minimum=0)
-    check_whole("candidates", candidates)
-    if candidates > MAX_CANDIDATES:
-        raise InputError(f"candidates must be at most {MAX_CANDIDATES}, not {candidates}")
-    if ids is not None and len(ids) != len(requests):
-        raise InputError(f"there are {len(ids)} ids for {len(requests)} requests: give one for each")
+    seeds = request_seeds(len(requests), candidates, seed, ids)
 
     def task(index: int) -> Task[Styled]:
         targets, id = dict(requests[index]), ids[index] if ids else ""
-        request_seed = item_seed(seed, index, id)
-        sample = prepare(targets, random.Random(request_seed), id)
+        sample = prepare(targets, random.Random(seeds[index]), id)
         samples: list[Sample] = []
-        while rows := min(candidates - len(samples), _MAX_REQUEST_ROWS):
+        while rows := min(candidates - len(samples), MAX_REQUEST_ROWS):
             samples += yield from together([sample() for _ in range(rows)])
-        return select_best(samples, targets, scaler, request_seed, extra)
+        return select_best(samples, targets, scaler, seeds[index], extra)
 
     return map(task, range(len(requests)))
 

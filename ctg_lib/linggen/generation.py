@@ -1,44 +1,41 @@
-"""Writing with a trained LingGen. There is no prompt: a text begins at the start token."""
+"""Writing with a trained LingGen."""
 
-import random
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 from ctg_lib import defaults
 from ctg_lib.decoding.devices import choose_device, device_type
 from ctg_lib.decoding.sampler import Sampler
-from ctg_lib.decoding.scheduler import Task, steps
+from ctg_lib.decoding.scheduler import steps
 from ctg_lib.errors import InputError, check_choice
-from ctg_lib.linggen.backend import LingGenBackend
-from ctg_lib.linggen.best_of_n import Styled, best_of_n, requests_per_batch
-from ctg_lib.linggen.checkpoint import load_checkpoint, locate, weights_digest
+from ctg_lib.linggen.best_of_n import Styled, requests_per_batch
+from ctg_lib.linggen.checkpoint import holds_head, locate, weights_digest
 from ctg_lib.linggen.lora import style_dtype
-from ctg_lib.linggen.sampling import Sample, TextSampler
+from ctg_lib.linggen.lora_generator import LoraGenerator
+from ctg_lib.linggen.prompted.generator import PromptedGenerator
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.attributes.extractor import Attribute
 from ctg_lib.text.attributes.names import check_names_and_numbers, conflicts, fractional_counts
 
-_GUIDANCE = 1.0  # doubles the effect of the targets on the feedback's gains
 _MAX_RANGE_WARNINGS = 5
 
 
 class LingGen:
-    """Writes short English texts that have the attributes you ask for. It takes no prompt.
+    """Writes short English texts that have the attributes you ask for.
 
     Get one from `LingGen.from_pretrained` or `train_linggen`.
 
     Attributes:
         attributes: The names of the attributes that can be set.
-        settings: The digest of the `weights`, the `device` and the `dtype`, as run records store them.
+        settings: The digest of the `weights`, the `device`, the `dtype` and any settings of decoding,
+            as run records store them.
     """
 
-    def __init__(
-        self, backend: LingGenBackend, settings: dict[str, str], extra: Mapping[str, Attribute] | None
-    ) -> None:
-        self.settings, self.attributes = settings, tuple(backend.linggen.scaler.names)
-        self._scaler, self._model, self._extra = backend.linggen.scaler, backend, extra
+    def __init__(self, generator: PromptedGenerator | LoraGenerator, settings: dict[str, Any]) -> None:
+        self.settings, self.attributes, self._generator = settings, tuple(generator.scaler.names), generator
 
     @classmethod
     def from_pretrained(
@@ -52,7 +49,8 @@ class LingGen:
         """Load a shipped model, or one that you trained.
 
         Args:
-            model: `"feedback"` (ours), `"published"` (the paper's method), or a training's folder.
+            model: `"chat"` (ours, which takes a prompt), `"published"` (the paper's method, which takes no
+                prompt), `"feedback"` (that with our feedback), or a training's folder.
             device: A PyTorch device such as `"cpu"` or `"cuda"`, or `"auto"` for the best available.
             dtype: `"int8"`, `"float32"`, or `"auto"` to choose between them for the device.
             extra: The functions that measure attributes you added in training, by name. Each maps a spaCy
@@ -63,13 +61,14 @@ class LingGen:
         """
         check_choice("dtype", dtype, ("auto", "int8", "float32"))
         folder, device = locate(model), choose_device(device)
-        dtype, network = style_dtype(dtype, device), load_checkpoint(folder)
-        runner = network.inference_runner(device, dtype, folder)
-        settings = {"weights": weights_digest(folder), "device": device_type(device), "dtype": runner.dtype}
-        return cls(LingGenBackend(network, runner, _GUIDANCE), settings, extra)
+        kind = PromptedGenerator if holds_head(folder) else LoraGenerator
+        generator = kind(folder, device, style_dtype(dtype, device), extra)
+        hardware = {"device": device_type(device), "dtype": generator.model.runner.dtype}
+        return cls(generator, {"weights": weights_digest(folder), **hardware, **generator.settings})
 
     def generate(
         self,
+        prompt: str = "",
         *,
         candidates: int = defaults.CANDIDATES,
         temperature: float = defaults.STYLE_TEMPERATURE,
@@ -79,8 +78,9 @@ class LingGen:
         """Write one text with the given attributes.
 
         Args:
-            candidates: How many texts to sample, up to 1,024. The one that measures closest to the targets
-                is returned. The paper samples one.
+            prompt: What to write, as in `"Describe a harbour."`. Without one, the model picks a topic.
+            candidates: How many texts to sample, up to 1,024. They are measured, and the best is returned.
+                The paper samples one.
             temperature: The sampling temperature. Lower is plainer, and 0 is greedy.
             seed: Seeds the sampling. Another seed gives another text.
             **targets: A value for one or more of `attributes`, in their own units, as in `total_words=20`.
@@ -90,14 +90,17 @@ class LingGen:
             The text, with its targets and the values that it achieved.
 
         Raises:
-            InputError: If no target is set, a name is unknown, or a value is not a number.
+            InputError: If no target is set, a name is unknown, a value is not a number, or there is a
+                prompt for a model that takes none.
         """
-        return next(self.generate_each([targets], candidates=candidates, temperature=temperature, seed=seed))
+        options: dict[str, Any] = {"candidates": candidates, "temperature": temperature, "seed": seed}
+        return next(self.generate_each([targets], prompts=[prompt], **options))
 
     def generate_each(
         self,
         requests: Iterable[Mapping[str, float]],
         *,
+        prompts: Sequence[str] | str = "",
         candidates: int = defaults.CANDIDATES,
         temperature: float = defaults.STYLE_TEMPERATURE,
         seed: int = 0,
@@ -107,6 +110,7 @@ class LingGen:
 
         Args:
             requests: The targets of each text, as a mapping from attribute names to values.
+            prompts: A prompt for each request, or one for all of them.
             candidates: How many texts to sample for each request, up to 1,024.
             temperature: The sampling temperature. Lower is plainer, and 0 is greedy.
             seed: The batch's seed. A text's own seed follows from this and from its id.
@@ -120,16 +124,14 @@ class LingGen:
             InputError: If any request is invalid. All are checked before a text is written.
         """
         sampler, requests = Sampler(temperature), list(requests)
-        text_sampler = TextSampler(self._model, self._model.linggen.architecture.max_tokens)
-
-        def prepare(targets: dict[str, float], rng: random.Random, _id: str) -> Callable[[], Task[Sample]]:
-            start = self._model.begin(self._scaler.z_scores(self._scaler.clip_targets(targets))[0])
-            return lambda: text_sampler.sample(start, sampler, rng)
-
-        tasks = best_of_n(prepare, requests, self._scaler, candidates, seed, ids, self._extra)
+        prompts = [prompts] * len(requests) if isinstance(prompts, str) else list(prompts)
+        if len(prompts) != len(requests) or not all(isinstance(prompt, str) for prompt in prompts):
+            raise InputError(f"give one prompt, or one for each of the {len(requests)} requests, as strings")
+        generator = self._generator
+        tasks = generator.tasks(requests, prompts, sampler, candidates, seed, ids)
         for number, targets in enumerate(requests, start=1):
-            check_targets(targets, self._scaler, f"text {number}: " if len(requests) > 1 else "")
-        return chain.from_iterable(steps(self._model.predict, tasks, requests_per_batch(candidates)))
+            check_targets(targets, generator.scaler, f"text {number}: " if len(requests) > 1 else "")
+        return chain.from_iterable(steps(generator.model.predict, tasks, requests_per_batch(candidates)))
 
 
 def check_targets(targets: Mapping[str, float], scaler: Scaler, label: str = "") -> None:

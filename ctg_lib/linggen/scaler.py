@@ -9,6 +9,7 @@ import pandas as pd
 
 from ctg_lib.errors import InputError
 
+_TOLERANCE = 0.25  # standard deviations
 _EXTRAPOLATION = 0.25  # how far past the training range a target is followed, as a share of that range
 
 
@@ -68,3 +69,11 @@ class Scaler:
         """
         errors = self.z_scores(achieved) - self.z_scores(targets)
         return (errors * (self.shrinkage if floor else 1)) ** 2
+
+    def misses(self, targets: pd.DataFrame, achieved: pd.DataFrame) -> np.ndarray:
+        """Whether each row misses each target that is set.
+
+        A count has to be exact, and any other value within a quarter of a standard deviation.
+        """
+        errors = np.abs(self.z_scores(achieved) - self.z_scores(targets))
+        return errors > np.where(self.is_count, 0.5 / np.array(self.deviation), _TOLERANCE)

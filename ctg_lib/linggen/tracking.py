@@ -28,6 +28,7 @@ _SHAPES = [
     )
 ]
 _SHAPE_WEIGHT = 10.0  # large, so that the ridge penalty falls on single tokens and not on shapes
+_EMBEDDING_WEIGHT = 0.3
 _RIDGE, _ITERATIONS = 2.0, 100
 _MIN_R_SQUARED = 0.25  # the least share of an attribute's variance, on held-out texts, that is worth tracking
 
@@ -54,16 +55,24 @@ class Tracker(nn.Module):
         """Whether each attribute is estimated well enough to be used."""
         return self.explained >= _MIN_R_SQUARED
 
-    def fit(self, pieces: Sequence[str], texts: Sequence[list[int]], values: np.ndarray) -> None:
+    def fit(
+        self,
+        pieces: Sequence[str],
+        texts: Sequence[list[int]],
+        values: np.ndarray,
+        embeddings: np.ndarray | None = None,
+    ) -> None:
         """Fit each token's increments by ridge regression.
 
         `pieces` spell the vocabulary, and `values` are the texts' attributes in raw units. A token's
         increment is that of its shape, such as "starts a word", plus a correction of its own. So a token
-        that training never saw still counts.
+        that training never saw still counts. Any `embeddings`, with a row for each token, extend its shape.
         """
         shapes = _SHAPE_WEIGHT * np.array(
             [[len(shape.findall(text)) for shape in _SHAPES] for text in pieces]
         )
+        if embeddings is not None:
+            shapes = np.hstack([shapes, _EMBEDDING_WEIGHT * embeddings])
         lengths = np.array([len(text) for text in texts])
         indices = (np.repeat(np.arange(len(texts)), lengths), np.concatenate(texts))
         counts = sparse.csr_array((np.ones(lengths.sum()), indices), shape=(len(texts), len(pieces)))

@@ -16,6 +16,7 @@ from ctg_lib.errors import InputError
 from ctg_lib.io.atomic import write_atomically
 from ctg_lib.linggen.identity import check_same_run
 from ctg_lib.linggen.lora import LoraLM
+from ctg_lib.linggen.prompted.head import Head
 
 FILE, VERSION = "unfinished.safetensors", 1
 _LOSS_TOLERANCE = 0.005  # the share by which redefined attributes may move a validation loss
@@ -39,7 +40,7 @@ class TrainerState:
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
-    def add_point(self, network: LoraLM, training_loss: float, validation_loss: float) -> None:
+    def add_point(self, network: LoraLM | Head, training_loss: float, validation_loss: float) -> None:
         """Add a validation to the curve, and keep the weights if its loss is the lowest yet."""
         if validation_loss < min((point["validation_loss"] for point in self.curve), default=math.inf):
             self.best = {
@@ -48,7 +49,7 @@ class TrainerState:
         losses = {"training_loss": training_loss, "validation_loss": validation_loss}
         self.curve.append({"step": self.step, "seconds": round(self.seconds, 1), **losses})
 
-    def save(self, folder: Path, network: LoraLM, optimizer: torch.optim.Optimizer) -> None:
+    def save(self, folder: Path, network: LoraLM | Head, optimizer: torch.optim.Optimizer) -> None:
         """Save this state with the network's weights and the optimizer's state."""
         groups = {"now": network.adapter_state_dict(), "best": self.best, **optimizer.state_dict()["state"]}
         tensors = {
@@ -62,7 +63,7 @@ class TrainerState:
         cls,
         folder: Path,
         run: dict[str, Any],
-        network: LoraLM,
+        network: LoraLM | Head,
         optimizer: torch.optim.Optimizer,
         validate: Callable[[], float],
     ) -> "TrainerState":

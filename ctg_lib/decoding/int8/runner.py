@@ -81,6 +81,9 @@ class OnnxRunner(ModelRunner):
         self._session.run_with_iobinding(self._binding)
         return log_probs
 
+    def embed(self, tokens: np.ndarray) -> np.ndarray:
+        return self._embeddings[tokens].astype(np.float32)
+
     def _bind_buffers(self) -> None:
         """Make each buffer both an input and the matching output, again whenever the cache has grown."""
         if self._bound and self._bound[0] is self.cache.buffers[0]:

@@ -1,0 +1,1 @@
+"""The chapter on writing to a style on a given topic."""
