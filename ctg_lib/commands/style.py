@@ -33,7 +33,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     option("--temperature", type=float, default=defaults.STYLE_TEMPERATURE, help="(default: %(default)s)")
     option(
-        "--model", default=defaults.STYLE_MODEL, help="chat (default), feedback, published or a training's folder"
+        "--model",
+        default=defaults.STYLE_MODEL,
+        help="chat (default), feedback, published or a training's folder",
     )
     option("--dtype", default="auto", help="auto (default), int8 or float32")
     add_generation_arguments(parser)

@@ -37,11 +37,15 @@ def _corpus_of_answers(
     """Split and measure texts that answer prompts. They are not cut, since a part is no answer."""
     table = texts if isinstance(texts, pd.DataFrame) else pd.DataFrame({"text": list(texts)})
     prompts = [prompts] * len(table) if isinstance(prompts, str) else list(prompts)
-    if len(prompts) != len(table) or not all(isinstance(prompt, str) and prompt.strip() for prompt in prompts):
-        raise InputError(f"give one prompt, or one for each of the {len(table)} texts, and none that is empty")
-    corpus = _corpus_of_table(table, extra)
-    if "prompt" in corpus:
+    if len(prompts) != len(table) or not all(
+        isinstance(prompt, str) and prompt.strip() for prompt in prompts
+    ):
+        raise InputError(
+            f"give one prompt, or one for each of the {len(table)} texts, and none that is empty"
+        )
+    if "prompt" in table:
         raise InputError("every column but text becomes an attribute: drop the table's column prompt")
+    corpus = _corpus_of_table(table, extra)
     return corpus.assign(prompt=corpus.text.map(dict(zip(table.text, prompts, strict=True))))
 
 

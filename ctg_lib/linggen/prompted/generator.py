@@ -68,7 +68,8 @@ class PromptedGenerator:
         words = max(round(self._sampler.expected_values(z_scores)["total_words"]), 1)
         prompt = prompt.strip() or f"Write about {rng.choice(TOPICS)}."
         job, written = Job(self.model, prompt, Target.parse(words), "writer", rng), list[Candidate]()
-        while rows := min(size - len(written), MAX_REQUEST_ROWS):
+        for done in range(0, size, MAX_REQUEST_ROWS):
+            rows = min(size - done, MAX_REQUEST_ROWS)
             written += yield from self._sampler.sample(job, z_scores, rows, sampler)
         texts = [candidate.text for candidate in written]
         # Sampling has just measured the 40 attributes, and `attributes_of` still has them.

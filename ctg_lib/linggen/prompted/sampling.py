@@ -1,8 +1,9 @@
 """Sampling a request's candidates side by side, with the head's biases on the base model's choices."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -23,13 +24,14 @@ from ctg_lib.text.attributes.extractor import attributes_of
 from ctg_lib.text.sentences import is_complete
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Row:
-    """One candidate while it is being written."""
+    """An unfinished text. Candidates share one row for as long as they have drawn the same tokens."""
 
     draft: Draft
-    tokens: list[int]  # from the stop token that stands for the start
-    measured: dict[int, np.ndarray] = field(default_factory=dict)  # at each sentence's end, by its length
+    tokens: tuple[int, ...]  # from the stop token that stands for the start
+    copies: int  # how many candidates it stands for
+    measured: Mapping[int, np.ndarray]  # the attributes at each sentence's end, by the number of tokens
 
     @property
     def may_stop(self) -> bool:
@@ -65,42 +67,37 @@ class SteeredSampler:
         return dict(zip(scaler.names, values, strict=True))
 
     def sample(self, job: Job, z_scores: np.ndarray, size: int, sampler: Sampler) -> Task[list[Candidate]]:
-        """Write `size` answers to the job's prompt. NaN in `z_scores` leaves an attribute free."""
+        """Draw `size` answers to the job's prompt, and return the distinct ones. NaN is a free attribute."""
         opening = job.begin(with_instruction(job.prompt, self.expected_values(z_scores)))
-        rows = [_Row(opening, [self._vocabulary.stop_token]) for _ in range(size)]
-        finished, state = [], None
+        rows, finished, state = [_Row(opening, (self._vocabulary.stop_token,), size, {})], [], None
         while rows:
             choices = self._vocabulary.likeliest((yield [row.draft.context for row in rows]), config.CHOICES)
             scores, state = self._scores(rows, choices, z_scores, state)
-            going_on = []
-            for index, (row, tokens, log_probs) in enumerate(
-                zip(rows, choices.tokens, choices.log_probs, strict=True)
-            ):
-                scores[index] += Repetition().bias(
-                    job, row.draft, [self._vocabulary.pieces[t] for t in tokens]
-                )
-                column = sampler.draw(scores[index], job.rng, [] if row.may_stop else [STOP])
-                if (
-                    column == STOP
-                    or row.draft.tokens >= self.head.architecture.max_tokens
-                    or not row.draft.has_room
-                ):
-                    draft = row.draft.finish("model" if column == STOP else "limit")
-                    finished.append(Candidate.of(draft, opening, math.exp(log_probs[STOP])))
-                else:
-                    self._extend(row, int(tokens[column]), float(log_probs[column]))
-                    going_on.append(index)
-            rows, state = [rows[index] for index in going_on], state[:, going_on]
+            parents, children = [], []
+            for index, (row, tokens, log_probs, _) in enumerate(zip(rows, *choices, strict=True)):
+                pieces = [self._vocabulary.pieces[token] for token in tokens]
+                own = scores[index] + Repetition().bias(job, row.draft, pieces)
+                banned = [] if row.may_stop else [STOP]
+                drawn = Counter(sampler.draw(own, job.rng, banned) for _ in range(row.copies))
+                is_full = row.draft.tokens >= self.head.architecture.max_tokens or not row.draft.has_room
+                for column, copies in drawn.items():
+                    if column == STOP or is_full:
+                        draft = row.draft.finish("model" if column == STOP else "limit")
+                        finished.append(Candidate.of(draft, opening, math.exp(log_probs[STOP])))
+                    else:
+                        parents.append(index)
+                        children.append(self._child(row, int(tokens[column]), log_probs[column], copies))
+            rows, state = children, state[:, parents]
         return finished
 
-    def _extend(self, row: _Row, token: int, log_prob: float) -> None:
-        row.draft = row.draft.add(token, log_prob)
-        row.tokens.append(token)
-        if is_complete(row.draft.text):
-            values = attributes_of(row.draft.text.strip())
-            row.measured[row.draft.tokens] = np.array(
-                [values.get(name, np.nan) for name in self.head.scaler.names]
-            )
+    def _child(self, row: _Row, token: int, log_prob: float, copies: int) -> _Row:
+        """The row after one more token. It is measured if that token ends a sentence."""
+        draft, measured = row.draft.add(token, float(log_prob)), row.measured
+        if is_complete(draft.text):
+            values = attributes_of(draft.text.strip())
+            known = np.array([values.get(name, np.nan) for name in self.head.scaler.names])
+            measured = {**measured, draft.tokens: known}
+        return _Row(draft, (*row.tokens, token), copies, measured)
 
     @torch.inference_mode()
     def _scores(

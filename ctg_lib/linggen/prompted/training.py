@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
 
-from ctg_lib.decoding.local_model import LocalModel, load_model
+from ctg_lib.decoding.local_model import load_model
 from ctg_lib.errors import InputError, check_whole
 from ctg_lib.linggen import checkpoint, trainer_state
 from ctg_lib.linggen.batches import IGNORED, batches_by_length
@@ -83,12 +83,9 @@ class _HeadTrainer:
     def __init__(
         self, training: pd.DataFrame, validation: pd.DataFrame, config: HeadTrainingConfig, progress: bool
     ) -> None:
-        self.config, self.shows_progress, (base, _, max_tokens) = (
-            config,
-            progress,
-            asdict(config.architecture).values(),
-        )
-        self.model: LocalModel = load_model(base)
+        self.config, self.shows_progress = config, progress
+        base, max_tokens = config.architecture.base, config.architecture.max_tokens
+        self.model = load_model(base)
         scaler = Scaler.fit(training.drop(columns=["prompt", "text"]))
         self.training = read_examples(self.model, base, training, max_tokens, progress)
         self.validation = read_examples(self.model, base, validation.head(_VALIDATION_TEXTS), max_tokens)

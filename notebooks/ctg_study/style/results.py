@@ -1,6 +1,6 @@
 """Reading a control study. A reference is used at every count, so intervals resample references."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -25,13 +25,17 @@ def _with_scores(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 class SystemResults:
-    """One system's record. `rows` has a row for each text, as `targets` and `achieved` do."""
+    """One system's record. `rows` has a row for each text, as `targets` and `achieved` do.
 
-    def __init__(self, folder: str | Path, name: str) -> None:
+    If `only` holds the ids of some references, the requests made from the others are left out.
+    """
+
+    def __init__(self, folder: str | Path, name: str, only: Collection[str] | None = None) -> None:
         record, known = (read_record(record_path(Path(folder), stem)) for stem in (name, REFERENCES))
         self.folder = Path(folder)
         self.header, self.scaler = record.header, Scaler(**known.header["settings"]["scaler"])
-        rows = _with_scores(pd.DataFrame(record.items), record_path(Path(folder, SCORES), name))
+        items = [item for item in record.items if only is None or item["id"].partition("/")[0] in only]
+        rows = _with_scores(pd.DataFrame(items), record_path(Path(folder, SCORES), name))
         self._times = record_path(Path(folder, TIMES), name)
         rows["reference"], rows["count"] = rows.id.str.split("/").str[0], rows.target.map(len)
         references = pd.DataFrame(known.items)
@@ -81,6 +85,11 @@ class SystemResults:
         """The MSE over the MSE against shuffled targets: 1 is no control, and 0 is perfect control."""
         rows = self._by_reference(count)
         return bootstrap(np.divide, rows.error, rows.shuffled_error)
+
+    def all_met(self, most: int) -> pd.Series:
+        """Whether every target was met, for each request of at most that many attributes."""
+        misses = self.scaler.misses(self.targets, self.achieved).any(axis=1)
+        return pd.Series(~misses)[self.rows["count"] <= most]
 
     def exact_words(self) -> pd.Series:
         """Whether the word count was met, for each request of a few attributes that set it."""

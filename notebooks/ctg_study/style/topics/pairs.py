@@ -107,7 +107,9 @@ def passage_pairs(training: int, held_out: int) -> pd.DataFrame:
         docs = parser().pipe(passages.text, disable=["ner", "lemmatizer"], batch_size=64)
         for row, topic in zip(passages.to_dict("records"), map(topic_of, docs), strict=True):
             if topic:
-                yield row | {"prompt": _TEMPLATES[int(stable_random(row["id"]) * len(_TEMPLATES))].format(topic)}
+                yield row | {
+                    "prompt": _TEMPLATES[int(stable_random(row["id"]) * len(_TEMPLATES))].format(topic)
+                }
 
     corpus = public_corpus().query("source != 'disfl_qa'")  # a question is no answer to a prompt
     sizes = {"train": training, "validation": held_out, "test": held_out}
@@ -127,3 +129,9 @@ def load_pairs(data: str) -> pd.DataFrame:
         return with_attributes(corpus.assign(prompt=corpus.text.map(prompts)))
     parts = [recorded_pairs(), *([passage_pairs(*_PASSAGES)] if data == "public" else [])]
     return pd.concat(map(with_attributes, parts), ignore_index=True)
+
+
+def in_turns(corpus: pd.DataFrame) -> pd.DataFrame:
+    """Reorder a corpus so that the model's answers and the other texts take turns within each split."""
+    places = corpus.groupby([corpus.split, corpus.source == "answers"]).cumcount()
+    return corpus.loc[places.sort_values(kind="stable").index]
