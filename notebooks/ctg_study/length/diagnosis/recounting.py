@@ -34,15 +34,18 @@ class Probe:
 
     @property
     def noun(self) -> str:
+        """What the prompt calls a unit. The control's letters are called words."""
         return "token" if self.unit == "token" else "word"
 
     def units(self, model: Backend, text: str) -> list[str]:
+        """Split a text into the units that are to be counted."""
         if self.unit == "token":
             return [model.decode([token]).strip() for token in model.encode(text)]
         words = split_words(text)
         return ["A"] * len(words) if self.unit == "letter" else words
 
     def question(self, model: Backend, text: str) -> str:
+        """The message that asks for a text's count."""
         shown = " ".join(self.units(model, text)) if self.unit == "letter" else text
         if self.interval == IMPLICIT:
             return f"{shown}\n\nHow many {self.noun}s are in that text?"
@@ -50,12 +53,14 @@ class Probe:
         return f"{shown}\n\nCopy that text. After every {every}, and at the end, write the count so far."
 
     def right_answer(self, model: Backend, text: str) -> str:
+        """The reply that a perfect counter would give."""
         units = self.units(model, text)
         if self.interval == IMPLICIT:
             return f"{len(units)} {self.noun}s"
         return with_markers(units, self.interval, self.noun)
 
     def worked_examples(self, model: Backend) -> list[str]:
+        """The few-shot turns that come before the question."""
         texts = example_answers(self.interval).values()
         return [
             turn for text in texts for turn in (self.question(model, text), self.right_answer(model, text))
@@ -66,10 +71,12 @@ class Probe:
         return 2 * max(len(model.encode(self.right_answer(model, text))), 10)
 
     def max_cached_tokens(self, model: Backend, text: str) -> int:
+        """The most tokens that the prompt and the reply can put in the KV cache."""
         prompt = model.encode_chat([*self.worked_examples(model), self.question(model, text)])
         return len(prompt) + self.longest_reply(model, text)
 
     def read_count(self, reply: str) -> int | None:
+        """The count that a reply states, or None if it states none."""
         if self.interval == IMPLICIT:
             return int(found[1] or found[2]) if (found := _TOTAL.search(reply)) else None
         return last_marker(reply)

@@ -69,8 +69,9 @@ def failure_table(diagnoses: Diagnoses) -> pd.DataFrame:
     """How often there was no number to read."""
 
     def cells(d: Diagnosis) -> dict[str, str]:
-        errors = {f"Counting words, {name}": values for name, values in miscounts(d, "word").items()}
-        errors |= {"Planning": d.planning()} | {f"Writing, {n}": d.aligning(n) for n in d.intervals}
+        errors = {f"Counting words, interval {n}": d.miscount("word", n) for n in d.intervals}
+        errors |= {"Counting words, implicit": d.miscount("word", IMPLICIT), "Planning": d.planning()}
+        errors |= {f"Aligning, interval {n}": d.aligning(n) for n in d.intervals}
         return {name: f"{proportion(values.isna()):.0%}" for name, values in errors.items()}
 
     return _by_model(diagnoses, cells)
@@ -107,7 +108,7 @@ def residual_table(diagnoses: Diagnoses) -> pd.DataFrame:
         "n": lambda d: len(d.written("plain")),
         "Plain prompt": lambda d: f"{mean(d.written('plain').error):.0%}",
         "MarkerGen": lambda d: f"{mean(d.residual().error):.0%}",
-        "of which, stopping early": lambda d: f"{mean(d.residual().early):.0%}",
-        "of which, running past": lambda d: f"{mean(d.residual().late):.0%}",
+        "MarkerGen, from stopping early": lambda d: f"{mean(d.residual().early):.0%}",
+        "MarkerGen, from running over": lambda d: f"{mean(d.residual().late):.0%}",
     }
     return build_table(diagnoses, columns).T

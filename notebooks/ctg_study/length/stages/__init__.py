@@ -1,1 +1,1 @@
-"""Chapter 3: MarkerGen's three stages, and their ablations."""
+"""Chapters 2 and 3: checking hand-built MarkerGen against the library, and its ablations."""
