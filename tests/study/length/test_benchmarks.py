@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from ctg_lib.evaluation.statistics import mean
-from ctg_study.length.benchmarks import tables
+from ctg_study.length.benchmarks import plots, tables
 from ctg_study.length.benchmarks.experiments import LengthBenchmark, load_benchmarks
 from ctg_study.length.judging.judges import NamedJudge
 from ctg_study.length.runner import Runner
@@ -78,6 +78,42 @@ def test_contrasts_and_pooled_ratings_pair_items_within_their_source():
     assert tables.pooled_ratings(rows, ["landing"]).loc["Landing", "As rated"].startswith("-0.50")
     violations = tables.by_source(rows, tables.VIOLATIONS)["Plain prompt"]
     assert [cell.split()[0] for cell in violations] == ["100%", "0%"]
+
+
+def two_sources(errors_a, errors_b):
+    """The same three ids in two sources. Landing has the given errors, and its rows are in reverse order."""
+    plain = {"method": "plain", "id": list("123"), "error": 0.5, "tokens": [10, 20, 30], "rating": 4.0}
+    landing = {"method": "landing", "id": list("321"), "tokens": [90, 60, 30], "rating": 3.5}
+    parts = [
+        pd.DataFrame(own).assign(source=source, words=9, aim=9)
+        for source, errors in {"a": errors_a, "b": errors_b}.items()
+        for own in (plain, landing | {"error": errors})
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def test_the_pooled_figure_shows_paired_estimates():
+    estimates = tables.pooled_estimates(two_sources([0.1] * 3, [0.3] * 3), ["plain", "landing"])
+    assert estimates.cost["landing"] == pytest.approx((3, 3, 3))  # unpaired, it would have some width
+    dots = [panel.lines[-1].get_xdata()[0] for panel in plots.trade_offs(estimates).axes]
+    assert dots == pytest.approx([20, 3, -0.5])
+
+
+def test_a_source_has_a_winner_only_if_the_interval_excludes_zero():
+    rows = two_sources([0.1, 0.2, 0.3], [0.0, 0.1, 1.0])
+    assert tables.sources_by_outcome(rows, "landing", "plain") == {
+        "lower": ["a"],
+        "higher": [],
+        "unclear": ["b"],
+    }
+    assert tables.sources_by_outcome(rows, "plain", "landing")["higher"] == ["a"]
+
+
+def test_the_texts_shown_answer_the_same_item():
+    rows = pd.DataFrame(
+        {"method": ["plain", "plain", "mine", "mine"], "id": list("1221"), "text": list("abcd")}
+    )
+    assert tables.first_texts(rows.assign(words=1)).Text.to_dict() == {"Plain prompt": "a", "mine": "d"}
 
 
 def test_a_benchmarks_fixed_targets_go_from_short_to_long():

@@ -1,6 +1,6 @@
 """The attention chapter's figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -16,6 +16,19 @@ from ctg_study.shared.plots import legend_above, new_figure, new_panels
 _FAINTEST = 1e-3
 _BOX = "#d55e00"
 _LINES = ("-", "--", ":", "-.")
+
+
+def labelled_map(weights: np.ndarray, tokens: Sequence[str]) -> Figure:
+    """One short text's map, of the shape (queries, keys), with each row and column named by its token."""
+    figure = new_figure(6.2, 5.2)
+    panel = figure.subplots()
+    image = panel.imshow(weights.clip(_FAINTEST), cmap="Blues", norm=LogNorm(_FAINTEST, 1))
+    panel.set_xticks(range(len(tokens)), tokens, rotation=90, fontsize=9)
+    panel.set_yticks(range(len(tokens)), tokens, fontsize=9)
+    panel.set(xlabel="Token that is read", ylabel="Token that reads")
+    panel.grid(False)
+    figure.colorbar(image, ax=panel, shrink=0.7, label="Attention, mean over heads")
+    return figure
 
 
 def first_and_last_maps(texts: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:

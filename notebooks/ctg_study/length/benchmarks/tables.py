@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ctg_lib.baselines.ruler import level_of
+from ctg_lib.evaluation.statistics import bootstrap, mean, paired_difference
 from ctg_study.length.judging.length_bias import with_corrected
 from ctg_study.length.tables import LABELS, SOURCES, by_method, table_by_method
 from ctg_study.shared.tables import Cell, build_table, difference_from, mean_of, ratio_of, ratio_to, share_of
@@ -54,13 +56,47 @@ def contrasts(
     def contrast(method: str, baseline: str) -> Cell:
         return lambda own: against(own[own.method == baseline])(own[own.method == method])
 
-    columns = {f"{LABELS[a]} against {LABELS[b].replace('Plain', 'plain')}": contrast(a, b) for a, b in pairs}
+    short = LABELS | {"plain": "plain"}
+    columns = {f"{LABELS[a]} vs {short[b]}": contrast(a, b) for a, b in pairs}
     return build_table(_sources(rows), {"n": lambda own: own.id.nunique(), **columns}).replace("n/a", "")
+
+
+def sources_by_outcome(rows: pd.DataFrame, method: str, baseline: str) -> dict[str, list[str]]:
+    """Sort the sources by whether the method's error is "lower" or "higher" than the baseline's.
+
+    A source is "unclear" if the interval of the paired difference includes zero.
+    """
+    outcomes: dict[str, list[str]] = {"lower": [], "higher": [], "unclear": []}
+    for label, own in _sources(rows).items():
+        gap = paired_difference(own[own.method == method], own[own.method == baseline], "error")
+        outcomes["lower" if gap.high < 0 else "higher" if gap.low > 0 else "unclear"].append(label)
+    return outcomes
+
+
+def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the corrected ratings, and ids that tell apart two sources with the same prompts."""
+    return with_corrected(rows).assign(id=rows.source + "/" + rows.id)
+
+
+def pooled_estimates(rows: pd.DataFrame, methods: Sequence[str], baseline: str = "plain") -> pd.DataFrame:
+    """Estimate three measures of each method, over the items of all the sources.
+
+    They are its mean `error`, its `cost` in tokens over the baseline's, and its corrected `rating` minus
+    the baseline's. Each cell is an `Estimate`.
+    """
+    rows = _pooled(rows)
+    base = rows[rows.method == baseline]
+    columns: dict[str, Cell] = {
+        "error": lambda own: mean(own.error),
+        "cost": lambda own: bootstrap(np.divide, own.tokens, own.id.map(base.set_index("id").tokens)),
+        "rating": lambda own: paired_difference(own, base, "corrected"),
+    }
+    return build_table({method: rows[rows.method == method] for method in methods}, columns)
 
 
 def pooled_ratings(rows: pd.DataFrame, methods: Sequence[str], baseline: str = "plain") -> pd.DataFrame:
     """Each method's rating minus the baseline's, over the items of all the sources."""
-    rows = with_corrected(rows).assign(id=rows.source + "/" + rows.id)
+    rows = _pooled(rows)
     base = rows[rows.method == baseline]
     columns = {
         "As rated": difference_from(base, "rating", "+.2f"),
@@ -82,6 +118,12 @@ def method_table(rows: pd.DataFrame, baseline: str = "plain") -> pd.DataFrame:
     }
     table = table_by_method(with_corrected(rows), columns)
     return table.loc[:, (table != "n/a").any()]
+
+
+def first_texts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each method's text for the first item of one source, with its number of words."""
+    first = by_method(rows[rows.id == rows.id.iloc[0]])
+    return build_table(first, {"Words": lambda own: own.words.iloc[0], "Text": lambda own: own.text.iloc[0]})
 
 
 def match_table(rows: pd.DataFrame) -> pd.DataFrame:
