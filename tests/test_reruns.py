@@ -42,8 +42,16 @@ RERUNS = {
         r"^mine +Plain prompt\nn +4$",  # all of the file
     ),
     "06": ({"data": "mine.txt"}, "values = measure", r"^total_words +3\.0 "),
-    "07": (STYLE | {"shapes": 3, "texts": 16, "b": 2}, "control_table({", r"^b = 3 +15 .*\Z"),
-    "08": ({"data": "mine.txt", "model": "published"}, "control_table(live)", r"\A +published-1\nn +15$"),
+    "07": (
+        STYLE | {"shapes": 3, "texts": 16, "b": 2, "scorer": "tiny"},
+        "comparison_table(live)",
+        r"^One typical text +15 .*\nNearest training text +15 .*\nb = 3 +15 ",
+    ),
+    "08": (
+        {"data": "mine.txt", "model": "published"},
+        "comparison_table(live)",
+        r"^One typical text +15 .*\nNearest training text +15 .*\npublished-1 +15 ",
+    ),
     "09": (
         STYLE | {"methods": "nearest,base", "epochs": 1, "timed": 0},
         "main_table(live",

@@ -34,18 +34,27 @@ def masking_buckets(shares: pd.DataFrame) -> Figure:
 
 
 def learning_curves(curves: Mapping[str, pd.DataFrame]) -> Figure:
-    """Each model's training and validation loss against its minutes of training."""
-    figure = new_figure(7, 3.4)
-    panel = figure.subplots()
-    for label, curve in curves.items():
-        [line] = panel.plot(
-            curve.seconds / 60, curve.validation_loss, marker=".", label=f"{label}, validation"
-        )
-        panel.plot(
-            curve.seconds / 60, curve.training_loss, ":", color=line.get_color(), label=f"{label}, training"
-        )
-    panel.set(xlabel="Minutes of training", ylabel="Loss (nats a token)", xlim=(0, None))
-    panel.legend(frameon=False, fontsize=9)
+    """A panel for each model, with its training and validation loss against its steps of training.
+
+    A training that was validated only once has no curve to draw, so its panel states its losses in words.
+    """
+    figure = new_figure(7.5, 3.4)
+    panels = figure.subplots(1, len(curves), squeeze=False)[0]
+    for panel, (title, curve) in zip(panels, curves.items(), strict=True):
+        panel.set_title(title)
+        if len(curve) > 1:
+            panel.plot(curve.step, curve.validation_loss, marker=".", label="Validation texts")
+            panel.plot(curve.step, curve.training_loss, ":", label="Training texts")
+            panel.set(xlabel="Training steps", ylabel="Loss (nats per token)", xlim=(0, None))
+            panel.legend(frameon=False, fontsize=9)
+        else:
+            [point] = curve.itertuples()
+            note = (
+                f"Training ended at step {point.step},\nwhich is too soon to draw a curve.\n\n"
+                f"Training loss: {point.training_loss:.2f}\nValidation loss: {point.validation_loss:.2f}"
+            )
+            panel.text(0.5, 0.5, note, ha="center", va="center", transform=panel.transAxes)
+            panel.set_axis_off()
     return figure
 
 

@@ -1,6 +1,7 @@
 """Reading a control study. A reference is used at every count, so intervals resample references."""
 
 from collections.abc import Collection, Mapping
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -45,14 +46,27 @@ class SystemResults:
             pd.DataFrame(list(rows[column]), columns=self.scaler.names, dtype=float)
             for column in ("target", "achieved")
         )
-        typical = pd.DataFrame([known.header["settings"]["typical"]])
+        self._typical = pd.DataFrame([known.header["settings"]["typical"]])
+        self.rows = self._with_errors(rows)
+
+    def _with_errors(self, rows: pd.DataFrame) -> pd.DataFrame:
         errors = {
             "error": self.scaler.squared_errors(self.targets, self.achieved),
             "plain_error": self.scaler.squared_errors(self.targets, self.achieved, floor=False),
-            "typical_error": self.scaler.squared_errors(self.targets, typical),
+            "typical_error": self.scaler.squared_errors(self.targets, self._typical),
             "shuffled_error": self._shuffled_errors(rows.reference),
         }
-        self.rows = rows.assign(**{name: np.nanmean(table, axis=1) for name, table in errors.items()})
+        return rows.assign(**{name: np.nanmean(table, axis=1) for name, table in errors.items()})
+
+    def typical_text(self) -> "SystemResults":
+        """The errors of answering the same requests with one typical text, for a study that did not run it.
+
+        The references' record holds that text's attributes but not its words, so it has no fluency.
+        """
+        baseline = copy(self)
+        baseline.achieved = self.targets.mask(self.targets.notna(), self._typical.iloc[0], axis=1)
+        baseline.rows = baseline._with_errors(self.rows.assign(text="", nats=np.nan, tokens=np.nan))
+        return baseline
 
     def _shuffled_errors(self, own: pd.Series) -> np.ndarray:
         """Each text's squared errors against every other reference's values: the mean over all shuffles."""

@@ -34,6 +34,40 @@ def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     return system_table(systems, ["n", "MSE", "Relative MSE", "Plain z-score MSE"])
 
 
+def _with_perplexity(table: pd.DataFrame, systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """Add each system's perplexity over all its texts, or a note that it was not measured."""
+    perplexities = build_table(systems, {"Perplexity": lambda system: f"{system.perplexity():.1f}"})
+    return table.join(perplexities.replace("n/a", "not scored"))
+
+
+def comparison_table(
+    systems: Mapping[str, SystemResults], titles: Sequence[str] = ("n", "MSE", "Relative MSE")
+) -> pd.DataFrame:
+    """The named `COLUMNS` with each system's perplexity beside them."""
+    return _with_perplexity(system_table(systems, titles), systems)
+
+
+def word_count_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
+    """How often each system met the word count in requests of a few attributes, beside its perplexity."""
+    hits = {label: system.exact_words() for label, system in systems.items()}
+    table = build_table(hits, {"n": len, "Exact word count": lambda exact: f"{proportion(exact):.0%}"})
+    return _with_perplexity(table, systems)
+
+
+def attribute_errors(systems: Mapping[str, SystemResults], error: str) -> pd.DataFrame:
+    """A row for each attribute and a column for each system, with the systems' perplexities in a last row.
+
+    `error` is "absolute_error" or "squared_error". The systems must have answered the same requests, which
+    the column `n` counts.
+    """
+    tables = {label: system.by_attribute() for label, system in systems.items()}
+    table = pd.DataFrame({label: own[error].map("{:.2f}".format) for label, own in tables.items()})
+    table.insert(0, "n", next(iter(tables.values())).n.astype(str))
+    perplexities = pd.Series([system.perplexity().value for system in systems.values()])
+    table.loc["Perplexity"] = ["", *perplexities.map("{:.1f}".format)]
+    return table.replace("nan", "n/a")
+
+
 def text_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     """The quality of each system's texts, with perplexity if every system was scored.
 
