@@ -1,19 +1,24 @@
+import random
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from ctg_lib import InputError, measure
+from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.io.records import read_record
 from ctg_lib.linggen.config import ModelConfig, TrainingConfig
 from ctg_lib.linggen.corpus import split_of
 from ctg_study.style.baselines.guided import Guided
+from ctg_study.style.baselines.job import StyleJob
 from ctg_study.style.baselines.prompted import EXAMPLES, Prompted
 from ctg_study.style.baselines.registry import StyleBaseline, find_baseline
 from ctg_study.style.baselines.resources import BaselineResources
-from ctg_study.style.benchmarks import quoted, tables
+from ctg_study.style.benchmarks import plots, quoted, tables
 from ctg_study.style.benchmarks.ablations import STUDIES, ablation_configs, load_ablation
-from ctg_study.style.benchmarks.experiments import StyleBenchmark, load_methods
+from ctg_study.style.benchmarks.experiments import StyleBenchmark, load_methods, on_same_requests
+from ctg_study.style.benchmarks.replay import replay_scores
 from ctg_study.style.benchmarks.training_records import read_training, record_discriminator, training_path
 from ctg_study.style.corpora import load_corpus
 from ctg_study.style.experiments import ControlStudy
@@ -56,16 +61,59 @@ def test_a_users_method_joins_the_tables(bench, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
     systems = bench.compare(["base", "my_style:write"])
-    assert tables.attribute_table(systems, ["total_words"]).iloc[1, 0] == "0.00 [0.00, 0.00]"
-    assert list(tables.main_table(systems, 40)) == [
-        "n",
-        "MSE",
-        "Relative MSE",
-        "Perplexity",
-        "ms a word",
-    ]
-    assert list(tables.count_table(systems)) == [1, 40]
+    assert tables.attribute_table(systems, ["total_words"], 40).iloc[1, 0] == "0.00 [0.00, 0.00]"
+    assert list(tables.main_table(systems, 40)) == ["n", "MSE", "Relative MSE", "Perplexity"]
+    assert list(tables.time_table(systems, 40)) == ["MSE", "ms a word", "Perplexity"]
+    assert list(tables.count_table(systems, [1, 40], 40)) == ["MSE at 1", "MSE at 40", "Perplexity"]
+    assert [len(table.columns) for table in tables.text_tables(systems)] == [3, 2]
     assert list(load_methods(tmp_path)) == ["Base model"]
+
+
+def test_the_trivial_baselines_join_any_run_and_are_run_once(bench, tmp_path):
+    asked = bench.compare(["nearest"])
+    trivial = bench.trivial_baselines(asked)
+    assert list(trivial) == ["One typical text", "Nearest training text"]
+    assert trivial["Nearest training text"] is asked["Nearest training text"]
+    again = replace(bench, candidates=4, temperature=1.0).trivial_baselines({})
+    assert tables.main_table(again, 40).equals(tables.main_table(trivial, 40))
+    assert list(load_methods(tmp_path)) == ["Nearest training text"]
+
+
+def test_without_a_scorer_fluency_is_the_share_that_ends_a_sentence(bench, corpus, tmp_path, monkeypatch):
+    (tmp_path / "endings.py").write_text(
+        "def whole(job):\n    return 'It rained.'\ndef cut(job):\n    return 'It rained and'\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    unscored = replace(bench, study=ControlStudy(corpus, "validation", 3, tmp_path, counts=[40]), timed=0)
+    systems = unscored.compare(["typical", "endings:whole", "endings:cut"])
+    fluency = tables.main_table(systems, 40)["Ends a sentence"]
+    assert [cell.partition(" [")[0] for cell in fluency] == ["real text", "100%", "0%"]
+    assert [panel.get_xlabel() for panel in plots.trade_off(systems, 40, 40).axes] == ["MSE"]
+
+
+def test_a_longer_record_is_cut_to_the_requests_of_a_shorter_one(bench, corpus, tmp_path):
+    [longer] = bench.compare(["typical"]).values()
+    fewer = ControlStudy(corpus, "validation", 2, tmp_path / "fewer", counts=(1, 40))
+    [shorter] = replace(bench, study=fewer).compare(["typical"]).values()
+    cut = on_same_requests(longer, shorter)
+    assert cut.error() == shorter.error() and len(cut.references) == 2 and len(longer.rows) == 6
+    assert cut.absolute_errors("total_words", 40).equals(shorter.absolute_errors("total_words", 40))
+
+
+def test_a_replay_gives_the_scores_after_each_prefix(bench):
+    job = StyleJob(bench.resources, {"total_words": 9}, Sampler(), random.Random(0))
+    tokens, prefixes = bench.resources.encode_text("Rain"), []
+    log_probs = -np.arange(len(bench.resources.tokenizer), dtype=np.float32)
+
+    def next_log_probs(prefix):
+        prefixes.append(prefix)
+        return log_probs
+
+    scores = replay_scores(Guided(strength=3, choices=4), job, tokens, next_log_probs)
+    assert prefixes == [tokens[:n] for n in range(len(tokens) + 1)]
+    assert list(np.isfinite(scores).sum(axis=1)) == [4] + [5] * len(tokens)  # no text may stop at once
+    bonuses = (scores - log_probs)[-1][np.isfinite(scores[-1])]
+    assert (bonuses.min(), bonuses.max()) == pytest.approx((0, 3), abs=1e-3)
 
 
 def test_more_candidates_bring_any_method_closer(bench, tmp_path, monkeypatch):
@@ -129,15 +177,14 @@ def test_ablations_that_share_a_name_share_a_recipe():
 def test_an_ablation_trains_and_compares(bench, corpus, tiny_folder, tmp_path):
     study = ControlStudy(corpus, "validation", 3, tmp_path, counts=(1, 40), scorer=tiny_folder, scored=[40])
     systems = replace(bench, study=study).ablate(ablation_configs("feedback", bench.resources.config, ""))
-    table, (plain, fed) = tables.ablation_table(systems, 40), systems.values()
-    assert list(table.index) == ["bos-pareto", "feedback-pareto"]
+    trivial = replace(bench, study=study).trivial_baselines({})
+    table, (plain, fed) = tables.ablation_table(systems, trivial, 40), systems.values()
+    assert list(table.index) == ["bos-pareto", "feedback-pareto", "One typical text", "Nearest training text"]
     assert (
         table["Minus the first"].iloc[1].startswith(f"{fed.rows.error.mean() - plain.rows.error.mean():+.2f}")
     )
-    assert table.Perplexity.all() and set(table["Texts read"]) == {
-        str(*read_training(tmp_path, "bos-pareto").texts)
-    }
-    assert table.equals(tables.ablation_table(load_ablation(tmp_path, "feedback"), 40))
+    assert table.Perplexity.str.match(r"\d").all()
+    assert table.equals(tables.ablation_table(load_ablation(tmp_path, "feedback"), trivial, 40))
 
 
 def test_the_worked_examples_have_the_values_that_they_claim():
@@ -173,13 +220,15 @@ def test_the_discriminator_also_learns_from_unfinished_texts(bench):
 
 def test_quoted_figures_and_samples_stand_beside_the_right_method(bench):
     systems = replace(bench, timed=0).compare(["typical", "base"])
-    table = tables.with_quoted(tables.count_table(systems), quoted.TABLE_6)
+    table = tables.with_quoted(tables.count_table(systems, [1, 40], 40), quoted.TABLE_6.add_prefix("MSE at "))
     assert list(table.index) == [("One typical text", ""), ("Base model", ""), ("Base model", "quoted")]
-    assert list(table.iloc[-1]) == ["1.96", "2.03"]
+    assert list(table.iloc[-1]) == ["1.96", "2.03", ""]
     samples, row = tables.sample_table(systems, 40, 1), systems["Base model"].at(40).iloc[1]
     assert samples.Text["Base model"] == row.text
-    assert float(samples.total_words["Asked for"]) == row.target["total_words"]
-    assert float(samples.total_words["Base model"]) == measure(row.text).total_words[0]
+    assert samples.Text["One typical text"] == tables.QUOTED_TEXT
+    words = samples.Values.str.split(", ").str[samples.Text["Asked for"].split(", ").index("total_words")]
+    assert float(words["Asked for"]) == row.target["total_words"]
+    assert float(words["Base model"]) == measure(row.text).total_words[0]
     on_all = tables.attribute_table(systems, ["total_words"], 40).total_words["Base model"]
     misses = [
         abs(row.achieved["total_words"] - row.target["total_words"])

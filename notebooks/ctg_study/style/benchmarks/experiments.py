@@ -1,11 +1,11 @@
 """LingGen, its variants and its baselines on one study's requests."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ctg_lib.errors import check_choice
-from ctg_lib.linggen.checkpoint import SHIPPED
 from ctg_lib.linggen.config import PRESETS, TrainingConfig
 from ctg_lib.linggen.generation import LingGen
 from ctg_lib.linggen.training import train
@@ -15,12 +15,13 @@ from ctg_study.style.baselines.prefixed import FineTuned
 from ctg_study.style.baselines.registry import STYLE_BASELINES, StyleBaseline, find_baseline
 from ctg_study.style.baselines.resources import BaselineResources
 from ctg_study.style.baselines.uncontrolled import Reference
-from ctg_study.style.benchmarks.tables import LABELS, label
+from ctg_study.style.benchmarks.tables import LABELS, TRIVIAL, label
 from ctg_study.style.benchmarks.training_records import record_curve
 from ctg_study.style.experiments import ControlStudy, System
 from ctg_study.style.results import SystemResults
 
-_OURS = ("linggen", "ours", *SHIPPED)
+_SHIPPED = ("feedback", "published")  # the shipped models that share the baselines' base model and corpus
+_OURS = ("linggen", "ours", *_SHIPPED)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class StyleBenchmark:
         baselines = {name: find_baseline(name) for name in methods if name not in _OURS}
         results = {}
         for name in methods:
-            if name in SHIPPED:
+            if name in _SHIPPED:
                 own = self._run(name, LingGen.from_pretrained(name))
             elif name in _OURS:
                 own = self._run_trained(self._trainer()(name, self._config(name)))
@@ -49,6 +50,18 @@ class StyleBenchmark:
                 own = self._run_baseline(name, method)
             results[label(name, self.candidates)] = own
         return results
+
+    def trivial_baselines(self, results: Mapping[str, SystemResults]) -> dict[str, SystemResults]:
+        """Return the results of one typical text and of the lookup, and run whichever `results` lacks.
+
+        Neither samples, so their records here serve every temperature and number of candidates.
+        """
+        fixed = replace(self, candidates=1, temperature=0, timed=0)
+        return {
+            label(name): results.get(label(name))
+            or fixed._run_baseline(f"trivial-{name}", find_baseline(name))
+            for name in TRIVIAL
+        }
 
     def ablate(self, configs: Mapping[str, TrainingConfig], workers: int = 1) -> dict[str, SystemResults]:
         """Train a LingGen with each configuration, run it, and return its results by name."""
@@ -101,3 +114,15 @@ def load_methods(folder: Path, settings: bool = True) -> dict[str, SystemResults
         for stem, (method, _, candidates) in records.items()
         if method.partition("@")[0] == name
     }
+
+
+def on_same_requests(system: SystemResults, other: SystemResults) -> SystemResults:
+    """A copy of a system's results that keeps only the requests which the other answered too."""
+    shared, kept = system.rows.id.isin(other.rows.id), copy(system)
+    kept.rows, kept.targets, kept.achieved = (
+        system.rows[shared],
+        system.targets[shared],
+        system.achieved[shared],
+    )
+    kept.references = system.references[system.references.index.isin(kept.rows.reference)]
+    return kept
