@@ -40,4 +40,6 @@ sphinx:
     nb_merge_streams: true
     nb_render_markdown_format: myst
     html_static_path: [book/static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, explorers.css]
+    html_js_files: [explorers.js, figures.js, listings.js, search.js, tables.js]
+    html_scaled_image_link: false # figures.js enlarges every figure
