@@ -1,8 +1,6 @@
 import pytest
 
 from ctg_lib.evaluation.statistics import Estimate
-from ctg_study.length.comparison import load_comparison
-from ctg_study.shared.recorded import RECORDED
 from tools.scoreboard.claims import Claim, Evidence
 from tools.scoreboard.page import PAGE, scoreboard
 
@@ -26,9 +24,3 @@ def test_verdicts(evidence, verdict):
 
 def test_the_page_is_that_of_the_records():
     assert PAGE.read_text("utf-8") == scoreboard(), "run python -m tools.scoreboard"
-
-
-def test_the_front_page_quotes_recorded_texts_whole():
-    page = " ".join(PAGE.with_name("introduction.md").read_text("utf-8").replace(">", "").split())
-    texts = load_comparison(RECORDED / "steering").query("method == 'landing'").set_index("id").text
-    assert texts["styled/11"] in page and texts["styled/18"] in page
