@@ -27,16 +27,16 @@ parts:
       - file: notebooks/11_attention_and_entropy
       - file: notebooks/12_length_and_style
       - file: notebooks/13_editing
+      - file: notebooks/14_style_on_a_topic
   - caption: Manual
     chapters:
       - file: book/manual/install
       - file: book/manual/writing
       - file: book/manual/editing
-      - file: book/manual/steering
+      - file: book/manual/style
       - file: book/manual/files
       - file: book/manual/counting
       - file: book/manual/attributes
-      - file: book/manual/style
       - file: book/manual/models
       - file: book/manual/speed
       - file: book/manual/servers

@@ -69,6 +69,12 @@ RERUNS = {
         "target_table(live)",
         r"^Cut 25%: whole sentences +3 .*\Z",
     ),
+    "14": (
+        {"data": "pairs.csv", "model": "", "base": "tiny", "epochs": 1, "methods": "head,nearest"}
+        | {"candidates": 1, "request": "sentences=1"},
+        "control_table(live)",
+        r"^LingGen on a prompt +3 .*\nNearest training text +3 ",
+    ),
     "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"^0\.5 +15 .*\Z"),
 }
 
@@ -98,7 +104,9 @@ def folder(tmp_path, tiny_folder):
         ["the boat", "a red kite", "it", "three tall horses"],
         [".", " because it rained.", ". Then it was night."],
     )
-    (tmp_path / "mine.txt").write_text("".join("{} {} {}{}\n".format(*own) for own in parts))
+    texts = ["{} {} {}{}\n".format(*own) for own in parts]
+    (tmp_path / "mine.txt").write_text("".join(texts))
+    (tmp_path / "pairs.csv").write_text("prompt,text\n" + "".join(f"What happened?,{own}" for own in texts))
     return tmp_path
 
 

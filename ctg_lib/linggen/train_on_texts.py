@@ -81,7 +81,7 @@ def train_linggen(
         base: A causal model's Hugging Face id or folder, in place of the preset's.
         minutes: The most time to train for. By default there is no limit. With prompts, the chat model
             first reads every text once, and that time is not counted.
-        epochs: The most passes over the texts. By default there are 3, or 16 with prompts.
+        epochs: The most passes over the texts. By default there are 3, or 12 with prompts.
         extra: Attributes to add, by name. Each is a function from a text's spaCy `Doc` to a number.
         mixed_precision: Whether to train in bfloat16, on a GPU or on a CPU that has it.
         gradient_checkpointing: Whether to recompute activations, which saves memory and costs time.

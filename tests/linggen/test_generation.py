@@ -17,7 +17,7 @@ from ctg_study.shared.recorded import RECORDED
 
 @pytest.fixture(scope="module")
 def linggen():
-    return LingGen.from_pretrained()
+    return LingGen.from_pretrained("feedback")
 
 
 def test_a_sparse_request_is_met(linggen):
@@ -27,6 +27,16 @@ def test_a_sparse_request_is_met(linggen):
     assert [result.achieved["total_words"] for result in results] == words
     assert words == pytest.approx([12, 30, 12, 30], abs=4)
     assert any(result.achieved == result.target and is_complete(result.text) for result in results)
+
+
+@pytest.mark.slow
+def test_the_default_model_writes_whole_sentences_on_the_topic_with_the_counts():
+    prompts = {"harbo": "Describe a harbour.", "bee": "Why do bees matter?", "bread": "What is bread?"}
+    requests = [{"total_words": 14, "sentences": 2}] * len(prompts)
+    results = list(LingGen.from_pretrained().generate_each(requests, prompts=list(prompts.values())))
+    assert all(is_complete(result.text) and result.ending == "model" for result in results)
+    assert sum(topic in result.text.lower() for topic, result in zip(prompts, results, strict=True)) >= 2
+    assert [count(result.text) for result in results] == pytest.approx([14] * 3, abs=2)
 
 
 def test_reading_level_follows_its_target(linggen):
@@ -57,17 +67,20 @@ def test_bad_options(linggen, options, cause):
         linggen.generate(sentences=1, **options)
 
 
+RECORDS = {"chat": "topics/head", "feedback": "linggen/feedback-1", "published": "linggen/published-1"}
+
+
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_weights_are_small_and_the_ones_measured(name):
     assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) <= 15_000_000
-    recorded = read_record(RECORDED / "linggen" / f"{name}-1.jsonl").header["settings"]
+    recorded = read_record(RECORDED / f"{RECORDS[name]}.jsonl").header["settings"]
     assert recorded["weights"] == weights_digest(SHIPPED[name])
 
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_todays_attributes_are_close_to_those_that_the_shipped_weights_learnt(name):
     scaler = Scaler(**read_description(SHIPPED[name])["scaler"])
-    items = read_record(RECORDED / "linggen" / f"{name}-1.jsonl").items
+    items = read_record(RECORDED / f"{RECORDS[name]}.jsonl").items
     items = [item for item in items if len(item["achieved"]) == len(scaler.names)][:50]
     then, now = pd.DataFrame([item["achieved"] for item in items]), measure(item["text"] for item in items)
     assert len(items) == 50
@@ -75,7 +88,7 @@ def test_todays_attributes_are_close_to_those_that_the_shipped_weights_learnt(na
 
 
 def test_style_prints_the_text_and_puts_targets_and_warnings_beside_it(capsys):
-    assert main(["style", "--set", "Total_Words = 9", "--set", "nouns=2.5"]) == 0
+    assert main(["style", "--model", "feedback", "--set", "Total_Words = 9", "--set", "nouns=2.5"]) == 0
     out, err = capsys.readouterr()
     assert count(out) == pytest.approx(9, abs=3)
     assert err.splitlines()[0] == "ctg: warning: nouns=2.5 is impossible for a count"
@@ -85,7 +98,7 @@ def test_style_prints_the_text_and_puts_targets_and_warnings_beside_it(capsys):
 def test_style_like_matches_each_text_in_order(tmp_path, capsys):
     texts = ["A dog runs along the beach.", "It rained all day, so we stayed in. Nobody seemed to mind much."]
     (tmp_path / "like.txt").write_text("\r\n\r\n".join(texts), encoding="utf-8-sig")
-    assert main(["style", "--like", str(tmp_path / "like.txt"), "--json"]) == 0
+    assert main(["style", "--model", "feedback", "--like", str(tmp_path / "like.txt"), "--json"]) == 0
     items = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [item["target"] for item in items] == measure(texts).to_dict("records")
     assert [item["achieved"] for item in items] == measure([item["text"] for item in items]).to_dict(
@@ -106,11 +119,12 @@ def test_style_like_matches_each_text_in_order(tmp_path, capsys):
         (["--set", "nouns=1", "--set", "nouns=2"], "two values"),
         (["--set", "nouns=1", "--like", "-"], "not allowed with"),
         (["--set", "nouns=1", "--model", "nowhere"], "feedback, published or"),
+        (["--set", "nouns=1", "--prompt", "Why?"], "takes no prompt"),
         (["--like", "missing.txt"], "cannot read"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(capsys, arguments, cause):
-    assert main(["style", *arguments]) == 2
+    assert main(["style", "--model", "feedback", *arguments]) == 2
     out, err = capsys.readouterr()
     assert (out, len(err.splitlines())) == ("", 1)
     assert cause in err

@@ -50,7 +50,7 @@ class Vocabulary:
         self._mask = np.where(self.is_banned, -np.inf, 0).astype(np.float32)
 
     def likeliest(self, log_probs: np.ndarray, size: int) -> Choices[np.ndarray]:
-        """Stopping, and the `size` likeliest tokens of prose, for each row of the base's log-probabilities."""
+        """Stopping, and the `size` likeliest tokens of prose, for each row of log-probabilities."""
         values, tokens = (part.numpy() for part in torch.from_numpy(log_probs + self._mask).topk(size))
         stop = np.logaddexp.reduce(log_probs[:, self.stop_tokens], axis=1)
         own = np.column_stack([stop, values]).clip(min=_FLOOR)
@@ -61,7 +61,7 @@ class Vocabulary:
     ) -> Choices[np.ndarray]:
         """The likeliest tokens, and a sample of the rest that stands for them all, as in a sampled softmax.
 
-        A row's label, which is the token that came next, takes the last column if it is not in an earlier one.
+        A row's label, which is the token that came next, takes the last column unless it has an earlier one.
         """
         head = self.likeliest(log_probs, LIKELIEST)
         tail = np.exp(log_probs + self._mask)

@@ -1,4 +1,4 @@
-"""The settings of decoding and ranking. They were set on validation requests, and a run record stores them."""
+"""The settings of decoding and ranking. They were set on validation requests. A run record stores them."""
 
 # Decoding
 CHOICES = 64  # of the base model's likeliest tokens

@@ -89,13 +89,12 @@ class Head(nn.Module):
         self.layers = nn.Sequential(nn.GELU(), nn.Dropout(_DROPOUT), nn.Linear(width, width), nn.GELU())
         self._widths = _QUERY_WIDTH, 1, 1, attributes, _ATTRIBUTE_WIDTH
         self.outputs = nn.Linear(width, sum(self._widths))
-        # One network sets the gains of every attribute, so that what is learnt of one count serves the others.
+        # One network sets the gains of every attribute, so what is learnt of one count serves the others.
         self.attribute_types = nn.Parameter(0.3 * torch.randn(attributes, _ATTRIBUTE_WIDTH))
         self.attribute_inputs = nn.Linear(_FEATURES, _ATTRIBUTE_WIDTH)
         self.attribute_gains = nn.Linear(_ATTRIBUTE_WIDTH, _GAINS)
-        self.sharpness = nn.Parameter(
-            torch.ones(())
-        )  # the base is too sure of itself on other people's texts
+        # An inverse temperature, since the base is too sure of itself on other people's texts.
+        self.sharpness = nn.Parameter(torch.ones(()))
         for layer in (self.outputs, self.attribute_gains):  # training starts from the base model itself
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
@@ -124,8 +123,8 @@ class Head(nn.Module):
     def progress(self, tokens: Sequence[int], measured: Mapping[int, np.ndarray]) -> Tensor:
         """The attributes of each prefix of a text, from the empty one on, as (tokens + 1, attributes).
 
-        The tracker's estimates drift, so they are corrected wherever a prefix has been `measured`, which is at
-        the end of each sentence. `tokens` begins with a stop token, which stands for the start of the text.
+        The tracker's estimates drift, so they are corrected wherever a prefix has been `measured`, which is
+        at the end of each sentence. `tokens` begins with a stop token, which stands for the text's start.
         """
         estimates = self.tracker(torch.tensor([tokens]))[0]
         corrected, lengths = estimates.clone(), torch.arange(len(tokens))[:, None]

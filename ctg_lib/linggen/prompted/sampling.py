@@ -61,7 +61,7 @@ class SteeredSampler:
         self.model, self.head, self._vocabulary = model, head, vocabulary_of(model)
 
     def expected_values(self, z_scores: np.ndarray) -> dict[str, float]:
-        """Every attribute in raw units: its target or, where that is NaN, what the others lead us to expect."""
+        """Every attribute in raw units: its target or, where that is NaN, what the other targets imply."""
         scaler = self.head.scaler
         values = impute(z_scores, self.head.correlation.numpy()) * scaler.deviation + scaler.mean
         return dict(zip(scaler.names, values, strict=True))
@@ -111,7 +111,9 @@ class SteeredSampler:
         is_used = (own.tokens[..., None] == texts[:, None, None, 1:]).any(dim=-1)
         progress = torch.stack([head.progress(row.tokens, row.measured)[-1:] for row in rows])
         components = head.project(self.model.runner.embed(distinct.numpy()))
-        steps, state = head.read(components, distinct, texts[:, -1:], own, is_used, progress, state)
+        steps, state = head.read(
+            components, distinct, texts[:, -1:].contiguous(), own, is_used, progress, state
+        )
         values = torch.tensor(impute(z_scores, head.correlation.numpy()), dtype=torch.float32)[None]
         visible = torch.from_numpy(~np.isnan(z_scores))[None]
         conditional, unconditional = head(steps, values, visible), head(steps, 0 * values, visible & False)

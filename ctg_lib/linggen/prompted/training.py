@@ -36,11 +36,11 @@ _WHOLE_SHARE = 0.4  # of the samples are whole texts, and the others end at a ra
 
 @dataclass(frozen=True)
 class HeadTrainingConfig:
-    """How a head is trained. The fields are those of `TrainingConfig`, and `minutes` leaves out the reading."""
+    """How a head is trained. The fields are as in `TrainingConfig`. `minutes` leaves out the reading."""
 
     architecture: HeadConfig = field(default_factory=HeadConfig)
     masking: Masking = field(default_factory=lambda: Masking(b=1.0, sparse_share=0.6))
-    epochs: int = 16
+    epochs: int = 12
     minutes: float | None = None
     batch_size: int = 16
     learning_rate: float = 2e-3
@@ -104,7 +104,7 @@ class _HeadTrainer:
         return torch.cat([self.head.project(self.model.runner.embed(part)) for part in parts])
 
     def _fit_buffers(self) -> None:
-        """Fit what gradient descent does not: the projection, the tracker and the attributes' correlations."""
+        """Fit what gradient descent does not: the projection, the tracker and the correlations."""
         texts = [[self.start, *example.tokens] for example in self.training]
         values = np.array([example.endings[len(example.tokens)] for example in self.training])
         self.head.fit_projection(self.model.runner.embed(np.unique(np.concatenate(texts))))
@@ -148,7 +148,7 @@ class _HeadTrainer:
         (folder / trainer_state.FILE).unlink()
 
     def _sample(self, example: Example, rng: np.random.Generator) -> tuple[Tensor, ...]:
-        """A random view of an example: it ends after one of its sentences, and shows some of its attributes."""
+        """A random view of an example, which ends after one of its sentences and shows some attributes."""
         is_whole, scaler = rng.random() < _WHOLE_SHARE, self.head.scaler
         length = len(example.tokens) if is_whole else rng.choice(list(example.endings))
         z_scores = (example.endings[length] - scaler.mean) / scaler.deviation

@@ -72,7 +72,8 @@ class ControlStudy:
     """Runs systems on the same requests, into a folder of records. Every run resumes.
 
     The first `items` texts of a measured corpus's `split` give the targets, in `draws` subsets of each size
-    in `counts`. The `scorer` reads the texts at the counts in `scored`, or at all of them.
+    in `counts`, unless `targets` fixes one request for all of them. The `scorer` reads the texts at the
+    counts in `scored`, or at all of them.
     """
 
     def __init__(
@@ -84,6 +85,7 @@ class ControlStudy:
         *,
         counts: Sequence[int] = COUNTS,
         draws: int = 1,
+        targets: Mapping[str, float] | None = None,
         scorer: str = "",
         scored: Sequence[int] = (),
         seed: int = 0,
@@ -102,7 +104,9 @@ class ControlStudy:
         if unasked := set(scored) - set(counts):
             raise InputError(f"scored holds {min(unasked)}, which is not among the counts")
         self.requests = draw_requests(values.loc[references.id], seed, counts, draws)
-        self._scored = [id for id, targets in self.requests.items() if len(targets) in (scored or counts)]
+        if targets:
+            self.requests = {f"{id}/{len(targets)}": dict(targets) for id in references.id}
+        self._scored = [id for id, own in self.requests.items() if not scored or len(own) in scored]
         self._record_references(
             values.loc[corpus.id[corpus.split == "train"]], values.loc[references.id], split
         )

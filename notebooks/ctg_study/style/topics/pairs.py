@@ -72,9 +72,9 @@ def record_answers(path: Path, each: int, command: str = "", model: str = defaul
     return fill_record(path, {"model": model}, command, zip(keys, keys, strict=True), answer)
 
 
-def recorded_pairs() -> pd.DataFrame:
-    """The recorded answers. A tenth of the prompts are for test, and a twentieth for validation."""
-    prompts = {item["text"]: item["prompt"] for item in read_items(ANSWERS) if item["text"]}
+def recorded_pairs(answers: Path) -> pd.DataFrame:
+    """The answers in a record. A tenth of the prompts are for test, and a twentieth for validation."""
+    prompts = {item["text"]: item["prompt"] for item in read_items(answers) if item["text"]}
     corpus = split_texts(("answers", prompt, text) for text, prompt in prompts.items())
     corpus["prompt"] = corpus.text.map(prompts)
     held_out = dict.fromkeys(PROMPTS[::10], "test") | dict.fromkeys(PROMPTS[5::20], "validation")
@@ -117,17 +117,17 @@ def passage_pairs(training: int, held_out: int) -> pd.DataFrame:
     return pd.DataFrame(chain.from_iterable(splits))
 
 
-def load_pairs(data: str) -> pd.DataFrame:
+def load_pairs(data: str, answers: Path = ANSWERS) -> pd.DataFrame:
     """Load, split and measure pairs. `data` is "sample", "public", or a table of `prompt` and `text`.
 
-    "sample" is the recorded answers alone, and "public" adds the passages, as the shipped model had them.
+    "sample" is the recorded `answers` alone, and "public" adds the passages, as the shipped model had them.
     """
     if data not in ("sample", "public"):
         rows = read_table(data, ("prompt", "text"), lambda cells: (str(cells["text"]), str(cells["prompt"])))
         prompts = dict(rows)
         corpus = split_texts(("own", text, text) for text in prompts)
         return with_attributes(corpus.assign(prompt=corpus.text.map(prompts)))
-    parts = [recorded_pairs(), *([passage_pairs(*_PASSAGES)] if data == "public" else [])]
+    parts = [recorded_pairs(answers), *([passage_pairs(*_PASSAGES)] if data == "public" else [])]
     return pd.concat(map(with_attributes, parts), ignore_index=True)
 
 
