@@ -53,6 +53,7 @@ def test_the_wheel_holds_all_of_the_library_and_nothing_else(repository, tmp_pat
     sources = (path for path in (repository / "ctg_lib").rglob("*") if path.is_file())
     assert held == {path.relative_to(repository).as_posix() for path in sources}
     assert held >= {
+        "ctg_lib/linggen/weights/chat/weights.safetensors",
         "ctg_lib/linggen/weights/feedback/weights.safetensors",
         "ctg_lib/linggen/weights/published/weights.safetensors",
         "ctg_lib/evaluation/prompts/sample.csv",

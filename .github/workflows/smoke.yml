@@ -36,4 +36,4 @@ jobs:
         working-directory: ${{ runner.temp }}
         run: |
           python -m spacy download en_core_web_sm
-          ctg style --set total_words=12 --device cpu --json | grep '"achieved"'
+          ctg style --model feedback --set total_words=12 --device cpu --json | grep '"achieved"'

@@ -119,7 +119,7 @@ def test_style_like_matches_each_text_in_order(tmp_path, capsys):
         (["--set", "nouns=1", "--set", "nouns=2"], "two values"),
         (["--set", "nouns=1", "--like", "-"], "not allowed with"),
         (["--set", "nouns=1", "--model", "nowhere"], "feedback, published or"),
-        (["--set", "nouns=1", "--prompt", "Why?"], "takes no prompt"),
+        (["--set", "nouns=1", "--prompt", "Why?"], "without prompts"),
         (["--like", "missing.txt"], "cannot read"),
     ],
 )
