@@ -55,9 +55,9 @@ def test_the_choices_hold_the_label_and_stand_for_all_the_tokens_of_prose():
 def test_no_bias_lifts_a_token_that_the_base_finds_implausible():
     log_probs = torch.tensor([[0.1, 0.6, 0.3, 1e-6]]).log()
     none, favouring = torch.zeros(1, 4), torch.tensor([[0, 0, 5.0, 50.0]])
-    untouched = guided_scores(log_probs, none, none, torch.ones(())).softmax(-1)
+    untouched = guided_scores(log_probs, none, none, 1.5, torch.ones(())).softmax(-1)
     assert untouched[0].tolist() == pytest.approx([0.1, 0.6, 0.3, 0], abs=1e-4)
-    steered = guided_scores(log_probs, favouring, none, torch.ones(()))
+    steered = guided_scores(log_probs, favouring, none, 1.5, torch.ones(()))
     assert (steered.argmax().item(), steered[0, 3].item()) == (2, -np.inf)
 
 

@@ -15,7 +15,7 @@ from ctg_lib.landing.rewards.repetition import Repetition
 from ctg_lib.linggen.prompted import config
 from ctg_lib.linggen.scaler import Scaler
 
-REWARDS = (Fluency(), Ending(), Repetition(), Coverage(), Echo())
+REWARDS = (Fluency(config.FLUENCY_WEIGHT), Ending(), Repetition(), Coverage(), Echo(config.ECHO_WEIGHT))
 
 
 def target_rewards(targets: Mapping[str, float], achieved: pd.DataFrame, scaler: Scaler) -> np.ndarray:
@@ -23,8 +23,10 @@ def target_rewards(targets: Mapping[str, float], achieved: pd.DataFrame, scaler:
     wanted = scaler.clip_targets(targets)
     errors, misses = scaler.squared_errors(wanted, achieved), scaler.misses(wanted, achieved)
     measured = np.maximum((~np.isnan(errors)).sum(axis=1), 1)
-    penalties = config.ERROR_WEIGHT * np.nansum(errors, axis=1) + config.MISS_WEIGHT * misses.sum(axis=1)
-    return -penalties / measured - config.LENGTH_PENALTY * misses[:, scaler.names.index("total_words")]
+    penalties = config.ERROR_WEIGHT * np.nansum(errors, axis=1) / measured + config.MISS_PENALTY * misses.any(
+        axis=1
+    )
+    return -penalties - config.LENGTH_PENALTY * misses[:, scaler.names.index("total_words")]
 
 
 def best_index(

@@ -4,8 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -21,16 +23,18 @@ from ctg_lib.linggen.prompted.choices import STOP, Choices, vocabulary_of
 from ctg_lib.linggen.prompted.head import Head
 from ctg_lib.linggen.prompted.instruction import impute, with_instruction
 from ctg_lib.text.attributes.extractor import attributes_of
+from ctg_lib.text.attributes.names import RATIOS
 from ctg_lib.text.sentences import is_complete
 
 
 @dataclass(frozen=True)
 class _Row:
-    """An unfinished text. Candidates share one row for as long as they have drawn the same tokens."""
+    """An unfinished text. Samples share one row for as long as they have drawn the same tokens."""
 
     draft: Draft
     tokens: tuple[int, ...]  # from the stop token that stands for the start
-    copies: int  # how many candidates it stands for
+    guidance: float
+    copies: int  # how many samples it stands for
     measured: Mapping[int, np.ndarray]  # the attributes at each sentence's end, by the number of tokens
 
     @property
@@ -38,14 +42,16 @@ class _Row:
         return self.draft.tokens in self.measured
 
 
-def guided_scores(log_probs: Tensor, conditional: Tensor, unconditional: Tensor, sharpness: Tensor) -> Tensor:
+def guided_scores(
+    log_probs: Tensor, conditional: Tensor, unconditional: Tensor, guidance: Tensor | float, sharpness: Tensor
+) -> Tensor:
     """The logits to sample from: the base's, plus a multiple of the difference that the targets make.
 
     This is classifier-free guidance with the base model in the place of the unconditional one. Most of what
     the head learnt of the corpus's manner cancels in the difference, so the base keeps its own fluency.
-    Only the odds of stopping are the head's in full. All arguments but the last are (rows, choices).
+    Only the odds of stopping are the head's in full. The first three arguments are (rows, choices).
     """
-    effect = config.GUIDANCE * (conditional - unconditional)
+    effect = guidance * (conditional - unconditional)
     trained = sharpness * log_probs + unconditional + effect
     scores = log_probs + config.CORPUS_SHARE * unconditional + effect
     is_plausible = log_probs >= log_probs[:, 1:2] + math.log(config.MIN_P)
@@ -67,9 +73,14 @@ class SteeredSampler:
         return dict(zip(scaler.names, values, strict=True))
 
     def sample(self, job: Job, z_scores: np.ndarray, size: int, sampler: Sampler) -> Task[list[Candidate]]:
-        """Draw `size` answers to the job's prompt, and return the distinct ones. NaN is a free attribute."""
+        """Sample `size` answers to the job's prompt, and return each as it stood after each of its sentences.
+
+        `z_scores` has NaN for a free attribute. An answer that finishes no sentence is returned as it is.
+        """
         opening = job.begin(with_instruction(job.prompt, self.expected_values(z_scores)))
-        rows, finished, state = [_Row(opening, (self._vocabulary.stop_token,), size, {})], [], None
+        start, strengths = (self._vocabulary.stop_token,), Counter(islice(cycle(config.GUIDANCE), size))
+        rows = [_Row(opening, start, guidance, copies, {}) for guidance, copies in strengths.items()]
+        finished, state = [], None
         while rows:
             choices = self._vocabulary.likeliest((yield [row.draft.context for row in rows]), config.CHOICES)
             scores, state = self._scores(rows, choices, z_scores, state)
@@ -77,18 +88,26 @@ class SteeredSampler:
             for index, (row, tokens, log_probs, _) in enumerate(zip(rows, *choices, strict=True)):
                 pieces = [self._vocabulary.pieces[token] for token in tokens]
                 own = scores[index] + Repetition().bias(job, row.draft, pieces)
-                banned = [] if row.may_stop else [STOP]
+                banned = [] if row.may_stop and not self._falls_short(row, z_scores) else [STOP]
                 drawn = Counter(sampler.draw(own, job.rng, banned) for _ in range(row.copies))
                 is_full = row.draft.tokens >= self.head.architecture.max_tokens or not row.draft.has_room
+                if row.may_stop or (is_full and not row.measured):
+                    draft = row.draft.finish("model" if row.may_stop else "limit")
+                    finished.append(Candidate.of(draft, opening, math.exp(log_probs[STOP])))
                 for column, copies in drawn.items():
-                    if column == STOP or is_full:
-                        draft = row.draft.finish("model" if column == STOP else "limit")
-                        finished.append(Candidate.of(draft, opening, math.exp(log_probs[STOP])))
-                    else:
+                    if column != STOP and not is_full:
                         parents.append(index)
                         children.append(self._child(row, int(tokens[column]), log_probs[column], copies))
             rows, state = children, state[:, parents]
         return finished
+
+    def _falls_short(self, row: _Row, z_scores: np.ndarray) -> bool:
+        """Whether a row that ends a sentence misses a target, and another sentence could still mend that."""
+        scaler, values = self.head.scaler, row.measured[row.draft.tokens]
+        wanted = z_scores * scaler.deviation + scaler.mean
+        misses = scaler.misses(*(pd.DataFrame([own], columns=scaler.names) for own in (wanted, values)))[0]
+        has_passed = misses & (values > wanted) & ~np.isin(scaler.names, list(RATIOS))
+        return bool(misses.any() and not has_passed.any()) and row.draft.tokens < config.LAST_RETRY
 
     def _child(self, row: _Row, token: int, log_prob: float, copies: int) -> _Row:
         """The row after one more token. It is measured if that token ends a sentence."""
@@ -97,7 +116,7 @@ class SteeredSampler:
             values = attributes_of(draft.text.strip())
             known = np.array([values.get(name, np.nan) for name in self.head.scaler.names])
             measured = {**measured, draft.tokens: known}
-        return _Row(draft, (*row.tokens, token), copies, measured)
+        return _Row(draft, (*row.tokens, token), row.guidance, copies, measured)
 
     @torch.inference_mode()
     def _scores(
@@ -117,5 +136,8 @@ class SteeredSampler:
         values = torch.tensor(impute(z_scores, head.correlation.numpy()), dtype=torch.float32)[None]
         visible = torch.from_numpy(~np.isnan(z_scores))[None]
         conditional, unconditional = head(steps, values, visible), head(steps, 0 * values, visible & False)
-        scores = guided_scores(own.log_probs[:, 0], conditional[:, 0], unconditional[:, 0], head.sharpness)
+        guidance = torch.tensor([[row.guidance] for row in rows])
+        scores = guided_scores(
+            own.log_probs[:, 0], conditional[:, 0], unconditional[:, 0], guidance, head.sharpness
+        )
         return scores.numpy().copy(), state

@@ -74,7 +74,7 @@ def _splice_view(offer: Offer, base: Candidate) -> list[Node]:
         action = "This fork adds a sentence"
     else:
         action = "This fork ends a sentence in another way"
-    verdict = " That price is too high for it to be used." * (offer.price > config.MAX_SPLICE_PRICE)
+    verdict = " That price is too high for it to be used." if offer.price > config.MAX_SPLICE_PRICE else ""
     return [
         note(f"{action}. Its size is {offer.size:+d}, and its price is {offer.price:.1f}.{verdict}"),
         changed_passage(base.text, [Change(splice.start, splice.end, splice.text)]),
