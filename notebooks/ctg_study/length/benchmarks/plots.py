@@ -26,6 +26,7 @@ def trade_offs(estimates: pd.DataFrame) -> Figure:
             panel.plot([low, high], [row, row], color=colour_of(str(method)), linewidth=2)
             panel.plot(value, row, "o", color=colour_of(str(method)))
         panel.set_xlabel(label, fontsize=10)
+        panel.locator_params(axis="x", nbins=4)
     labels = [LABELS.get(method, method) for method in estimates.index]
     panels[0].set(yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.5, -0.5))
     return figure
