@@ -67,7 +67,7 @@ def test_bad_options(linggen, options, cause):
         linggen.generate(sentences=1, **options)
 
 
-RECORDS = {"chat": "topics/head", "feedback": "linggen/feedback-1", "published": "linggen/published-1"}
+RECORDS = {"chat": "topics/test/head", "feedback": "linggen/feedback-1", "published": "linggen/published-1"}
 
 
 @pytest.mark.parametrize("name", SHIPPED)

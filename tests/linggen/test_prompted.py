@@ -12,14 +12,19 @@ import torch
 from ctg_lib import InputError, LingGen, count, measure, train_linggen
 from ctg_lib.cli import main
 from ctg_lib.decoding.cache import Context
+from ctg_lib.decoding.sampler import Sampler
+from ctg_lib.decoding.scheduler import run
 from ctg_lib.landing.candidate import Candidate
 from ctg_lib.linggen.checkpoint import DESCRIPTION, load_checkpoint, load_head, read_curve
+from ctg_lib.linggen.prompted import config
 from ctg_lib.linggen.prompted.choices import LIKELIEST, STOP, Choices, Vocabulary
+from ctg_lib.linggen.prompted.generator import PromptedGenerator
 from ctg_lib.linggen.prompted.instruction import impute, with_instruction
 from ctg_lib.linggen.prompted.ranking import best_index
 from ctg_lib.linggen.prompted.sampling import guided_scores
 from ctg_lib.linggen.scaler import Scaler
 from ctg_lib.text.sentences import is_complete
+from ctg_study.style.topics.systems import without_training
 from tests.models import Babbler, job_for, tiny_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:these never vary")
@@ -107,6 +112,17 @@ def test_a_trained_head_controls_a_base_that_ignores_its_instruction(trained):
     short, long = np.reshape([count(result.text) for result in results], (2, -1)).mean(axis=1)
     assert short + 3 < long
     assert all(is_complete(result.text) for result in results if result.ending == "model")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sample_that_falls_short_goes_on_and_each_of_its_endings_is_a_candidate(trained, tmp_path, seed):
+    generator = PromptedGenerator(without_training(trained, tmp_path), "cpu", "float32", None)
+    task = generator.sample({"sentences": 3}, "Go.", Sampler(1), 1, seed)
+    [(_, candidates, achieved)] = run(generator.model.predict, [task])
+    longest = candidates[-1]
+    assert all(longest.text.startswith(own.text) for own in candidates)
+    assert set(achieved.sentences) == set(range(1, achieved.sentences.max() + 1))
+    assert achieved.sentences.max() >= 3 or longest.origin.tokens >= config.LAST_RETRY
 
 
 def test_a_text_does_not_depend_on_its_batch(trained):
