@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ctg_lib.evaluation.statistics import Estimate, proportion
 from ctg_study.shared.plots import MARKS, new_figure
-from ctg_study.shared.tables import build_table, drop_empty, share_of
+from ctg_study.shared.tables import build_table, share_of
 from ctg_study.style.results import SystemResults
 from ctg_study.style.tables import comparison_table
 from ctg_study.style.topics.reading import read_texts
@@ -32,23 +32,20 @@ def reading_table(systems: Mapping[str, SystemResults], sheet: Path) -> pd.DataF
     """Each system's MSE and time, beside the labels of its texts on a filled-in sheet."""
     verdicts = {"Grammatical": "grammatical", "Meaningful": "meaningful", "On topic": "on_topic"}
     cells = {title: share_of(name) for title, name in (verdicts | {"Cut short": "cut_short"}).items()}
-    labels = build_table(
-        {label: read_texts(own, sheet) for label, own in systems.items()}, {"n": len} | cells
-    )
+    labels = build_table({label: read_texts(own, sheet) for label, own in systems.items()}, cells)
     measures = {
         "MSE": lambda system: f"{system.error():.2f}",
         "All met, of 1 or 3": _all_met,
-        "Perplexity": lambda system: f"{system.perplexity():.0f}",
         "ms a word": lambda system: f"{system.milliseconds_a_word():.0f}",
     }
-    return drop_empty(labels.join(build_table(systems, measures)))
+    return build_table(systems, measures).join(labels)
 
 
 def count_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    """Each system's MSE at each number of attributes."""
+    """Each system's MSE at each number of attributes, beside the perplexity of all its texts."""
     counts = sorted(set(next(iter(systems.values())).rows["count"]))
     cells = {f"{n} set": lambda system, n=n: f"{system.error(count=n):.2f}" for n in counts}
-    return build_table(systems, cells)
+    return build_table(systems, cells).join(comparison_table(systems, ["n"]).Perplexity)
 
 
 def request_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
