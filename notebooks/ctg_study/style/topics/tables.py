@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from ctg_lib.evaluation.statistics import Estimate, proportion
 from ctg_study.shared.plots import MARKS, new_figure
@@ -70,6 +71,8 @@ def control_against_reading(systems: Mapping[str, SystemResults], sheet: Path) -
         panel.errorbar(error.value, usable[0], fmt=mark, markersize=7, linewidth=1, label=label, **bars)
     panel.set(xscale="log", xlabel="MSE (lower is better)", ylabel="Texts that pass the reading (%)")
     panel.set_ylim(-3, 103)
-    panel.xaxis.set_major_formatter("{x:g}")
+    panel.xaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_locator=NullLocator()
+    )
     figure.legend(loc="outside right center", frameon=False, fontsize=9)
     return figure
