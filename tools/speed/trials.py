@@ -14,13 +14,16 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ctg_lib import LingGen, Request, Writer, count, defaults
+from ctg_lib import Request, Writer, count, defaults
 from ctg_lib.decoding.cache import Context
 from ctg_lib.decoding.loading import load_network
 from ctg_lib.decoding.local_model import LocalModel, load_model
 from ctg_lib.decoding.sampler import Sampler
 from ctg_lib.evaluation.benchmarks import load_examples, load_requests
 from ctg_lib.landing.entailment import entailment
+from ctg_lib.linggen.checkpoint import SHIPPED
+from ctg_lib.linggen.lora import style_dtype
+from ctg_lib.linggen.lora_generator import LoraGenerator
 from ctg_lib.markergen.prompts import plain_message
 from ctg_study.length.editing.tasks import load_texts
 from ctg_study.shared.quality import surprisals
@@ -116,8 +119,8 @@ def style(model: str) -> Iterator[Pair]:
         return 1000 * seconds / len(starts) / _STYLE_TOKENS
 
     for name in ("published", "feedback"):
-        linggen = LingGen.from_pretrained(name, device="cpu")
-        backend, targets = linggen._model, np.zeros(len(linggen.attributes))
+        generator = LoraGenerator(SHIPPED[name], "cpu", style_dtype("auto", "cpu"), None)
+        backend, targets = generator.model, np.zeros(len(generator.scaler.names))
         base = LocalModel(backend.runner, backend.tokenizer)
         for _ in range(_ROUNDS):
             ours = per_token(backend, backend.begin(targets))

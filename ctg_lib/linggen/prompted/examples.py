@@ -98,7 +98,7 @@ def read_examples(
     pieces, names = vocabulary_of(model).pieces, rows.columns.drop(["prompt", "text"])
     rows = rows.assign(tokens=rows.text.map(model.encode))
     rows = rows[rows.tokens.map(len).between(1, max_tokens)]
-    examples = []
+    examples: list[Example] = []
     for start in tqdm(
         range(0, len(rows), _PART_TEXTS), "Reading the texts", disable=not progress, leave=False
     ):

@@ -150,7 +150,7 @@ class _HeadTrainer:
     def _sample(self, example: Example, rng: np.random.Generator) -> tuple[Tensor, ...]:
         """A random view of an example, which ends after one of its sentences and shows some attributes."""
         is_whole, scaler = rng.random() < _WHOLE_SHARE, self.head.scaler
-        length = len(example.tokens) if is_whole else rng.choice(list(example.endings))
+        length = len(example.tokens) if is_whole else int(rng.choice(list(example.endings)))
         z_scores = (example.endings[length] - scaler.mean) / scaler.deviation
         [visible] = self.config.masking.visible(1, len(z_scores), rng) & ~np.isnan(z_scores)
         visible &= rng.random() >= _UNCONDITIONAL_SHARE

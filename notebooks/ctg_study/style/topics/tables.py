@@ -67,8 +67,8 @@ def control_against_reading(systems: Mapping[str, SystemResults], sheet: Path) -
     panel = figure.subplots()
     for (label, system), mark in zip(systems.items(), MARKS + "X", strict=False):
         error, usable = system.error(), 100 * np.array(usable_share(system, sheet))
-        bars = {"xerr": np.abs(np.diff(sorted(error)))[:, None], "yerr": np.diff(sorted(usable))[:, None]}
-        panel.errorbar(error.value, usable[0], fmt=mark, markersize=7, linewidth=1, label=label, **bars)
+        xerr, yerr = np.diff(sorted(error))[:, None], np.diff(sorted(usable))[:, None]
+        panel.errorbar(error.value, usable[0], yerr, xerr, fmt=mark, markersize=7, linewidth=1, label=label)
     panel.set(xscale="log", xlabel="MSE (lower is better)", ylabel="Texts that pass the reading (%)")
     panel.set_ylim(-3, 103)
     panel.xaxis.set(
