@@ -84,6 +84,18 @@ def test_a_full_stop_that_only_the_count_wanted_loses_to_a_real_ending():
     assert best(forced, replace(real, origin=opening.finish("limit")), total_words=9) == 0
 
 
+@pytest.mark.parametrize(
+    ("prompt", "winner"), [("Thank my neighbour.", 1), ("Give me an example of a sentence.", 0)]
+)
+def test_a_count_that_is_met_by_talk_about_the_task_loses_to_a_miss(prompt, winner):
+    job = job_for(prompt, 9)
+    texts = ["Here are two short sentences: Thank you. Be well.", "Thank you for watering the plants."]
+    achieved, opening = measure(texts), job.begin(job.prompt)
+    candidates = [Candidate(own, np.zeros(len(own)), 0.9, opening, opening.finish("model")) for own in texts]
+    scaler = Scaler.fit(measure([*texts, "Go.", "It rained all day, so we stayed in. Nobody minded it."]))
+    assert best_index(job, candidates, {"total_words": 9}, achieved, scaler) == winner
+
+
 def babbled_texts():
     rng = random.Random(0)
 

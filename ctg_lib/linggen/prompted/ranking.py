@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import regex
 
 from ctg_lib.decoding.job import Job
 from ctg_lib.landing.candidate import Candidate
@@ -15,7 +16,24 @@ from ctg_lib.landing.rewards.repetition import Repetition
 from ctg_lib.linggen.prompted import config
 from ctg_lib.linggen.scaler import Scaler
 
-REWARDS = (Fluency(config.FLUENCY_WEIGHT), Ending(), Repetition(), Coverage(), Echo(config.ECHO_WEIGHT))
+_TASK_TALK = regex.compile(r"^(?:sure|certainly)\b|\bsentences?\b|\bsimple words\b", regex.IGNORECASE)
+
+
+class InstructionEcho(Echo):
+    """`Echo`, and a penalty for answering the instruction that we add to the prompt, which no reader sees."""
+
+    def prefix(self, job: Job, text: str) -> float:
+        asides = (own.casefold().removesuffix("s") for own in _TASK_TALK.findall(text))
+        return super().prefix(job, text) - any(own not in job.prompt.casefold() for own in asides)
+
+
+REWARDS = (
+    Fluency(config.FLUENCY_WEIGHT),
+    Ending(),
+    Repetition(),
+    Coverage(),
+    InstructionEcho(config.ECHO_WEIGHT),
+)
 
 
 def target_rewards(targets: Mapping[str, float], achieved: pd.DataFrame, scaler: Scaler) -> np.ndarray:

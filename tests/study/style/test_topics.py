@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from ctg_lib.linggen.corpus import with_attributes
+from ctg_lib import measure
 from ctg_lib.text.attributes.resources import parser
 from ctg_study.shared.recorded import RECORDED
 from ctg_study.style.experiments import ControlStudy
@@ -34,8 +34,10 @@ def test_answers_and_passages_take_turns():
 @pytest.mark.filterwarnings("ignore:these never vary")
 def test_the_sheet_shows_the_text_that_the_lookup_found_for_a_fixed_request(tmp_path):
     texts = [f"A dog saw {'a cat and ' * n}a bird." for n in range(12)]
-    corpus = with_attributes(pd.DataFrame({"id": texts, "source": "own", "split": "train", "text": texts}))
-    corpus = corpus.assign(prompt="Why?", split=["train"] * 8 + ["validation"] * 2 + ["test"] * 2)
+    splits = ["train"] * 8 + ["validation"] * 2 + ["test"] * 2
+    corpus = measure(texts).assign(
+        id=list("abcdefghijkl"), source="own", split=splits, text=texts, prompt="Why?"
+    )
     study = ControlStudy(corpus.drop(columns="prompt"), "test", 2, tmp_path, targets={"total_words": 11})
     study.run("nearest", make_system("nearest", corpus, "chat", tmp_path), 1, 0)
     sheet = pd.read_csv(reading_sheet({"lookup": SystemResults(tmp_path, "nearest")}, corpus, tmp_path))
