@@ -186,6 +186,14 @@ def test_the_same_call_opens_the_training_and_another_is_refused(trained, tiny_f
         train_linggen(babbled_texts(), trained, prompts="Chatter.", **options)
 
 
+@pytest.mark.slow
+def test_a_head_takes_an_added_attribute(trained, tiny_folder, tmp_path):
+    extra = {"letter_a": lambda doc: doc.text.count("a")}
+    options = {"prompts": "Babble.", "base": tiny_folder, "epochs": 1, "extra": extra}
+    styled = train_linggen(babbled_texts(), tmp_path, **options).generate("Go.", letter_a=2, candidates=2)
+    assert styled.achieved == {"letter_a": styled.text.count("a")}
+
+
 def test_a_head_is_format_2_and_no_lora_model(trained):
     assert json.loads((trained / DESCRIPTION).read_text())["version"] == 2
     with pytest.raises(InputError, match="takes a prompt"):
