@@ -41,10 +41,11 @@ def target_rewards(targets: Mapping[str, float], achieved: pd.DataFrame, scaler:
     wanted = scaler.clip_targets(targets)
     errors, misses = scaler.squared_errors(wanted, achieved), scaler.misses(wanted, achieved)
     measured = np.maximum((~np.isnan(errors)).sum(axis=1), 1)
-    penalties = config.ERROR_WEIGHT * np.nansum(errors, axis=1) / measured + config.MISS_PENALTY * misses.any(
-        axis=1
+    return -(
+        config.ERROR_WEIGHT * np.nansum(errors, axis=1) / measured
+        + config.MISS_PENALTY * misses.any(axis=1)
+        + config.LENGTH_PENALTY * misses[:, scaler.names.index("total_words")]
     )
-    return -penalties - config.LENGTH_PENALTY * misses[:, scaler.names.index("total_words")]
 
 
 def best_index(

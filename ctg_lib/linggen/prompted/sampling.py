@@ -103,11 +103,13 @@ class SteeredSampler:
 
     def _falls_short(self, row: _Row, z_scores: np.ndarray) -> bool:
         """Whether a row that ends a sentence misses a target, and another sentence could still mend that."""
+        if row.draft.tokens >= config.LAST_RETRY:
+            return False
         scaler, values = self.head.scaler, row.measured[row.draft.tokens]
         wanted = z_scores * scaler.deviation + scaler.mean
         misses = scaler.misses(*(pd.DataFrame([own], columns=scaler.names) for own in (wanted, values)))[0]
         has_passed = misses & (values > wanted) & ~np.isin(scaler.names, list(RATIOS))
-        return bool(misses.any() and not has_passed.any()) and row.draft.tokens < config.LAST_RETRY
+        return bool(misses.any() and not has_passed.any())
 
     def _child(self, row: _Row, token: int, log_prob: float, copies: int) -> _Row:
         """The row after one more token. It is measured if that token ends a sentence."""

@@ -15,11 +15,11 @@ from ctg_study.style.results import SystemResults
 from ctg_study.style.tables import comparison_table
 from ctg_study.style.topics.reading import read_texts
 
-FEW = 3  # attributes, up to which a user expects every target to be met
+_FEW = 3  # attributes, up to which a user expects every target to be met
 
 
-def _all_met(system: SystemResults, most: int = FEW) -> str:
-    return f"{proportion(system.all_met(most)):.0%}"
+def _all_met(system: SystemResults) -> str:
+    return f"{proportion(system.all_met(_FEW)):.0%}"
 
 
 def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
