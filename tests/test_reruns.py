@@ -75,7 +75,11 @@ RERUNS = {
         "control_table(live)",
         r"^LingGen on a prompt +3 .*\nNearest training text +3 ",
     ),
-    "sweep": ({"parameter": "temperature", "values": 0.5}, "control_table(runs)", r"^0\.5 +15 .*\Z"),
+    "sweep": (
+        {"parameter": "temperature", "values": 0.5},
+        "baselines | runs",
+        r"\A.*\nOne typical text +15 .*\nNearest training text +15 .*\n0\.5 +15 .*\n\n",
+    ),
 }
 
 

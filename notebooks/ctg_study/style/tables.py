@@ -29,11 +29,6 @@ def system_table(
     return drop_empty(build_table(systems, {title: partial(COLUMNS[title], count=count) for title in titles}))
 
 
-def control_table(systems: Mapping[str, SystemResults]) -> pd.DataFrame:
-    """How closely each system met its targets, over all counts."""
-    return system_table(systems, ["n", "MSE", "Relative MSE", "Plain z-score MSE"])
-
-
 def _with_perplexity(table: pd.DataFrame, systems: Mapping[str, SystemResults]) -> pd.DataFrame:
     """Add each system's perplexity over all its texts, or a note that it was not measured."""
     perplexities = build_table(systems, {"Perplexity": lambda system: f"{system.perplexity():.1f}"})
